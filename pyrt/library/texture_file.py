@@ -92,12 +92,16 @@ class TextureFile:
         return Definition(texture, height if raised else None, self.values(values))
 
     def graph(
-        self, values: Values = NOTHING, extra: str | None = None, compiled: bool = True
+        self,
+        values: Values = NOTHING,
+        extra: str | None = None,
+        compiled: bool = True,
+        like: MaterialGraph | None = None,
     ) -> MaterialGraph:
         """That definition, traced. A slip in it shows here, with its line."""
         definition = self.definition(values, extra)
         with self.explained("texture" if "texture" in self._parts else "height"):
-            return graph_of(definition, compiled, self.steady)
+            return graph_of(definition, compiled, self.steady, like)
 
     def scene(self, values: Values = NOTHING) -> Scene | Flat | Definition:
         """Its own, which its function may give as a texture."""

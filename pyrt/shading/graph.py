@@ -39,10 +39,16 @@ Pick = Callable[[Outputs], object]
 class MaterialGraph(Material):
     """Its definition's numbers stay run-time inputs of a kernel, all but the `fixed` ones."""
 
-    def __init__(self, definition: Definition, cached: bool = False) -> None:
-        """Raises a TraceError if it cannot be traced. `cached` promises that no global changed."""
+    def __init__(
+        self, definition: Definition, cached: bool = False, like: MaterialGraph | None = None
+    ) -> None:
+        """Raises a TraceError if it cannot be traced. `cached` promises that no global changed.
+
+        What is fixed in the graph that it is `like`, of the same functions, stays so.
+        """
+        trace = partial(_Trace, fixed=like._trace.fixed if type(like) is MaterialGraph else {})
         self.definition = definition
-        self._trace = _traces.get(definition, _Trace, False) if cached else _Trace(definition)
+        self._trace: _Trace = _traces.get(definition, trace, False) if cached else trace(definition)
 
     @property
     def form(self) -> Outputs:
@@ -124,11 +130,11 @@ def untraced(tree: T) -> T:
 class _Trace:
     """It is no Record, so a job's signature knows it by its identity."""
 
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, definition: Definition, fixed: Fixed) -> None:
         self.position = tuple(variable(F32) for _ in range(3))
         self.fixed: Fixed
         (self.outputs, self.uniforms), self.fixed = trace_live(
-            definition, partial(self._run, leaves(definition)), tables=False
+            definition, partial(self._run, leaves(definition)), tables=False, fixed=fixed
         )
 
     @recording()

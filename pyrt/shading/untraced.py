@@ -64,11 +64,16 @@ class UntracedMaterial(MaterialGraph):
         return np.array([np.broadcast_to(part, _POINTS) for part in leaves(self.read(p, pick))])
 
 
-def graph_of(definition: Definition, compiled: bool = True, cached: bool = False) -> MaterialGraph:
+def graph_of(
+    definition: Definition,
+    compiled: bool = True,
+    cached: bool = False,
+    like: MaterialGraph | None = None,
+) -> MaterialGraph:
     """Unless it is to be `compiled`, the user's code meets only real arrays."""
     if not compiled:
         return UntracedMaterial(definition)
     try:
-        return MaterialGraph(definition, cached)
+        return MaterialGraph(definition, cached, like)
     except TraceError as refusal:
         return UntracedMaterial(definition, refusal)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Generic, Protocol, TypeVar
 
 from ..ir.graph import Table
@@ -18,15 +18,19 @@ R = TypeVar("R")
 Fixed = Mapping[int, object]  # the inputs that a trace has built in, by their places as leaves
 
 
-def trace_live(tree: T, run: Callable[[T], R], tables: bool = True) -> tuple[R, Fixed]:
+def trace_live(
+    tree: T, run: Callable[[T], R], tables: bool = True, fixed: Iterable[int] = ()
+) -> tuple[R, Fixed]:
     """What `run` makes of the live tree. Without `tables`, only its numbers are live.
 
     A number that the code asks Python about, as with `if` or math.sin, is fixed, and the code is
     run again with it. If the code still cannot be traced, the last resort is to fix them all.
+    Those that are known to be `fixed` spare it the first run.
     """
     given = leaves(tree)
     inputs = {k for k, x in enumerate(given) if is_number(x) or (tables and isinstance(x, Table))}
     live = {k for k in inputs if isinstance(given[k], Table) or _fits_a_uniform(given[k])}
+    live.difference_update(fixed)
     while True:
         traced = make_live(tree, live)
         places = {

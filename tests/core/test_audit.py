@@ -169,8 +169,8 @@ def job_of(texture):
     return Job(pyrt.two_perlin_spheres(texture), 24, 16)
 
 
-@pytest.mark.parametrize(("inner", "most"), [(mandelbrot, 2), (stars, 4), (two_ways, 4)])
-def test_the_audit_calls_a_function_twice_or_four_times_to_explain_and_never_again(inner, most):
+@pytest.mark.parametrize(("inner", "most"), [(mandelbrot, 2), (stars, 3), (two_ways, 3)])
+def test_the_audit_calls_a_function_twice_or_three_times_to_explain_and_never_again(inner, most):
     calls = []
 
     def counted(p):
@@ -214,7 +214,7 @@ def test_another_threads_prints_and_warnings_all_arrive(backend, capsys):
     with warnings.catch_warnings(record=True, action="always") as caught:
         before = state()
         pyrt.render(interrupted, 8, 8, 1, backend=backend, workers=1)
-    assert len(states) > 3
+    assert len(states) >= 3
     assert states == [before] * len(states)
     assert [str(warning.message) for warning in caught].count("from the side") == len(states)
     assert capsys.readouterr() == ("out\n" * len(states), "err\n" * len(states))

@@ -53,6 +53,16 @@ def test_a_command_calls_the_function_at_most_five_times(command, tmp_path, monk
     assert 2 <= capsys.readouterr().out.count("called") <= 5
 
 
+def test_explaining_what_the_audit_finds_is_among_the_five_calls(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    hashed = COUNTED.replace("0.4,", "pyrt.fract(np.sin(noise) * 43758.5),")
+    (tmp_path / "wood.py").write_text(hashed)
+    assert cli.main(["bake", "wood.py", "--size", "8", "--samples", "1", "--for", "godot"]) == 0
+    out, err = capsys.readouterr()
+    assert "line 9" in err and "magnifies the last bits of a sine" in err
+    assert out.count("called") == 5
+
+
 def test_a_scenes_texture_is_traced_once_for_its_bump_its_light_and_its_shadow():
     calls = []
 

@@ -22,9 +22,15 @@ _SAMPLED = "color", "height", "roughness", "emission", "metallic"
 
 
 class Inventory:
-    def __init__(self, file: TextureFile, values: Values, compiled: bool = True) -> None:
+    def __init__(
+        self,
+        file: TextureFile,
+        values: Values,
+        compiled: bool = True,
+        like: MaterialGraph | None = None,
+    ) -> None:
         self.file, self.values, self._compiled = file, values, compiled
-        self.material = file.graph(values, compiled=compiled)
+        self.material = file.graph(values, compiled=compiled, like=like)
         self._extras: dict[str, MaterialGraph] = {}
         self._periodic: dict[int, Inventory] = {}
         self.audited: set[str | None] = set()  # the extras that were, and None for the material
@@ -37,7 +43,7 @@ class Inventory:
     def with_period(self, period: int) -> Inventory:
         if period not in self._periodic:
             values = {**self.values, "period": period}
-            self._periodic[period] = Inventory(self.file, values, self._compiled)
+            self._periodic[period] = Inventory(self.file, values, self._compiled, self.material)
         return self._periodic[period]
 
     @cached_property

@@ -1,6 +1,6 @@
 """Compares a function's graph with what NumPy makes of the same points.
 
-That takes one call of a function whose graph is at hand, and two more to explain a difference.
+That takes one call of a function whose graph is at hand, and one more to explain a difference.
 """
 
 from __future__ import annotations
@@ -54,6 +54,7 @@ class Traced:
     @recording()
     def __init__(self, trial: Trial, inlines: bool = False) -> None:
         self.bound: dict[Node, Array] = {}
+        self._points = trial.points
         self.outputs = [
             lift(x, F32) for x in fields(trial.run(self._stand_in, inlines), trial.points)
         ]
@@ -73,6 +74,9 @@ class Traced:
         node = variable(F32 if kind == "f" else U32 if kind == "u" else I32)
         self.bound[node] = array.astype(DTYPES[node.type])
         return Tracer(node) if kind == "f" else Tracer(node).astype(array.dtype)
+
+    def values(self) -> Values:
+        return as_rows(evaluate(self.outputs, self.bound), self._points)
 
     def at(self, points: NDArray[np.intp]) -> dict[Node, Array]:
         return {node: array[points] for node, array in self.bound.items()}
@@ -94,13 +98,13 @@ def disagreement(trial: Trial) -> str | None:
     traced, expected = Traced(trial, inlines=True), trial.on_numpy()
     wrong = _wrong_points(traced, expected)
     # Any sine hash is named, since a fused multiply or a GPU changes it where this run may not.
-    return _explain(trial, expected, wrong) if len(wrong) or _sine_hash(traced.outputs) else None
+    return _explain(trial, traced, wrong) if len(wrong) or _sine_hash(traced.outputs) else None
 
 
 def _wrong_points(traced: Traced, expected: Values) -> NDArray[np.intp]:
     """Where the graph differs from NumPy. There are none if rounding can account for it."""
     count, margin = expected.shape[1], margins(expected)
-    found = as_rows(evaluate(traced.outputs, traced.bound), count)
+    found = traced.values()
     points = np.flatnonzero(apart(expected, found, margin))
     if len(points) < FEWEST:
         return points[:0]
@@ -117,7 +121,7 @@ def _wrong_points(traced: Traced, expected: Values) -> NDArray[np.intp]:
     return points if len(distinct) >= FEWEST else points[:0]
 
 
-def _explain(trial: Trial, expected: Values, wrong: NDArray[np.intp]) -> str:
+def _explain(trial: Trial, first: Traced, wrong: NDArray[np.intp]) -> str:
     """Traces again, and this time notes which of the user's lines makes each node."""
     lines: dict[Node, Location] = {}
     home = trial.functions.home
@@ -128,7 +132,7 @@ def _explain(trial: Trial, expected: Values, wrong: NDArray[np.intp]) -> str:
         watcher.reset(token)
     if cut := _sine_hash(traced.outputs):
         return f"{lines.get(cut, home)}{_SINE_HASH}"
-    if apart(expected, trial.on_numpy(), margins(expected)).any():
+    if apart(earlier := first.values(), traced.values(), margins(earlier)).any():
         return f"{next(iter(trial.functions.lines(DRAWS)), home)}{_RANDOM}"
     sizes = _cut_sizes(traced.outputs, traced.at(wrong))
     if coarse := [node for node, size in sizes.items() if size > COARSE]:
