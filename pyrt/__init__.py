@@ -27,7 +27,8 @@ from .scene.shapes.quad import Quad
 from .scene.shapes.sphere import Sphere
 from .scene.shapes.volume import Volume
 from .shading.interaction import SurfaceInteraction
-from .shading.materials import PBR, Coated, Diffuse, Emissive, Glass, Material, Metal
+from .shading.material import Material
+from .shading.materials import PBR, Coated, Diffuse, Emissive, Glass, Metal
 from .tracing.loops import loop
 from .tracing.tracer import TraceError
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from ..errors.notices import collected
 from ..images import reading
+from ..library.loading import MODEL_ENDINGS as MODELS
 from ..scene.models import loading
 from ..scene.models.references import Missing
 from .playground_errands import Errands
-from .playground_models import ENDINGS as MODELS
 from .render import Reply
 
 IMAGES = ".png", ".jpg", ".jpeg", ".webp", ".tga", ".gif", ".bmp", ".exr", ".hdr"

@@ -12,6 +12,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors.notices import collected
+from ..library.loading import MODEL_ENDINGS
 from ..library.params import Param
 from ..library.stages import UP
 from ..library.texture_file import TextureFile
@@ -23,7 +24,6 @@ from .session import Request
 if TYPE_CHECKING:
     from ..library.mesh_stages import FittedModel
 
-ENDINGS = ".glb", ".gltf", ".obj", ".stl", ".ply"
 ALL = "all parts"
 _REST = "Those that wear the texture. The rest keep their own material."
 _read: set[str] = set()  # the ids of the files that this Python has met
@@ -36,7 +36,7 @@ class ModelChoice(NamedTuple):
 
 
 def names(request: Request) -> list[str]:
-    return [name for name in request.get("files", {}) if name.lower().endswith(ENDINGS)]
+    return [name for name in request.get("files", {}) if name.lower().endswith(MODEL_ENDINGS)]
 
 
 def views(file: TextureFile, request: Request) -> tuple[str, ...]:

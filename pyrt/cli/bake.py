@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from ..api.baking import MapSet, layouts, manifest
+from ..api.baking import MapSet, manifest
 from ..api.baking.baker import RELIEF
 from ..api.baking.bakes import Bake
 from ..api.baking.engines import ENGINES
@@ -227,7 +227,7 @@ def _write_maps(arguments: Namespace, bake: Bake, suffix: str, every: list[str])
     if "height" in kinds and format not in raster.FLOAT:
         bake.check_levels()
     listed = "all" in names or (len(kinds) > 1 and "height" in kinds)
-    sets = layouts.groups(bake.fitted, bake.unwrap, len(kinds) > 1) if bake.fitted else [""]
+    sets = bake.sets(several=len(kinds) > 1)
     keys = [key_of(name, kind) for name in sets for kind in kinds]
 
     def planned(stem: str) -> dict[str, Path]:

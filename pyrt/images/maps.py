@@ -18,6 +18,12 @@ KINDS = (
     *("color", "height", "normal", "roughness", "emission"),
     *("metallic", "opacity", "occlusion", "orm"),
 )
+# The further inputs of a material. A file's MAPS may take these names for maps of its own.
+LOBES = (
+    *("specular", "specular_color", "ior", "transmission", "clearcoat", "clearcoat_roughness"),
+    *("sheen", "sheen_roughness", "anisotropy"),
+)
+_SRGB = "color", "emission", "specular_color", "sheen"
 
 
 class Map(Bitmap):
@@ -110,7 +116,7 @@ class Map(Bitmap):
         share = np.clip((row - black) / (white - black), 0.0, 1.0)
         if row.ndim == 1:
             return np.asarray(np.rint(65535 * share), ">u2")
-        if self.kind in ("color", "emission"):
+        if self.kind in _SRGB:
             share[:, :3] = to_srgb(share[:, :3])
         return np.asarray(np.rint(255 * share), np.uint8)
 

@@ -19,7 +19,7 @@ from ..scene.ray import MISS, Hit, PrimitiveSide, Ray, ShadowRay, Shadows
 from ..scene.scene import Scene
 from ..scene.shapes.faces import HitGeometry
 from ..shading.bsdf import BSDF, SPECULAR, BSDFSample, Frame
-from ..shading.parameters import BLACK, WHITE, brightest, rgb
+from ..shading.parameters import BLACK, WHITE, absent, brightest, rgb
 from ..shading.texture import Sanitizer
 from ..tracing.control import select, when
 from ..tracing.switch import constant
@@ -65,6 +65,11 @@ class Vertex(NamedTuple):
     bsdf: BSDF
     evaluator: MaterialEvaluator
     record: BounceRecord
+    occlusion: Field  # the material's own
+
+    def ambient(self, transmitted: Field) -> Field:
+        """What its occlusion leaves of all light but the sun's, as in a game engine."""
+        return 1.0 if constant(self.occlusion) == 1 else select(transmitted, 1.0, self.occlusion)
 
     def ray(self, direction: Vec3, transmitted: Field) -> Ray:
         origin = self.surface.point
@@ -124,7 +129,8 @@ class PathTracer(Record):
         ray = vertex.ray(onward.direction, onward.transmitted)
         weight, direct = path.weight * onward.weight, path.direct & np.logical_not(onward.diffuse)
         choice = select(onward.null, (path.pdf, path.travelled), (onward.pdf, 0.0))
-        step = self._trace(ray, path.time, sampler, weight, direct, *choice)
+        ambient = vertex.ambient(onward.transmitted)
+        step = self._trace(ray, path.time, sampler, weight, direct, *choice, ambient)
         record.bsdf, record.onward = vertex.bsdf, onward
         record.beyond = Vec3(*step.light)
         # Russian roulette comes after the flight: sky is cheap, it is the next surface that costs.
@@ -143,17 +149,17 @@ class PathTracer(Record):
         geometry, side = self.geometry.at(path.time), path.side
         surface = geometry.ask(side.primitive, lambda x: x.hit_geometry(path.point, side.face))
         evaluator = MaterialEvaluator(geometry, self.palette, surface.point, side, self.key)
-        parameters, slope, sanitizer.faults = evaluator.shade()
+        parameters, slope, grain, sanitizer.faults = evaluator.shade()
         shading = surface.shading
-        if any(constant(part) != 0 for part in slope):
+        if not absent(*slope):
             shading = (shading * (1 + slope.dot(shading)) - slope).normalized()
         sign = select(side.back, -1.0, 1.0)
         normal = surface.geometric * sign
         smooth = normal if surface.shading is surface.geometric else surface.shading * sign
         shading = smooth if shading is surface.shading else shading * sign
-        frame = Frame(normal, shading, path.direction, side.back ^ surface.hollow, smooth)
+        frame = Frame(normal, shading, path.direction, side.back ^ surface.hollow, smooth, grain)
         bsdf = BSDF(parameters, frame, flat_sheets=bool(self.sun and not self.sun.bounces))
-        vertex = Vertex(surface, side, normal, bsdf, evaluator, record)
+        vertex = Vertex(surface, side, normal, bsdf, evaluator, record, parameters.occlusion)
         return vertex, rgb(parameters.emission)
 
     def _emitted(self, emission: Vec3, path: Path, lamps: Lamps) -> Vec3:
@@ -169,6 +175,8 @@ class PathTracer(Record):
         total = BLACK
         for light in self.lights:
             if aimed := light.sample(*sampler.next_2d()):
+                if not isinstance(light, Sunlight):
+                    aimed = aimed._replace(weight=aimed.weight * vertex.occlusion)
                 total = total + self._next_event(
                     vertex, aimed, light.bounces or direct, light.shadows, sampler
                 )
@@ -179,7 +187,8 @@ class PathTracer(Record):
     ) -> Vec3:
         aimed = lamps.sample(vertex.surface.point, *sampler.next_2d(), sampler.next_1d(), sanitizer)
         # After the last bounce no path finds a lamp by chance, so aiming stands for both ways.
-        aimed = aimed._replace(pdf=select(depth == self.depth - 1, SPECULAR, aimed.pdf))
+        pdf = select(depth == self.depth - 1, SPECULAR, aimed.pdf)
+        aimed = aimed._replace(pdf=pdf, weight=aimed.weight * vertex.occlusion)
         return self._next_event(vertex, aimed, True, Shadows(), sampler)
 
     def _next_event(
@@ -220,6 +229,7 @@ class PathTracer(Record):
         direct: Field,
         pdf: Field,
         travelled: Field,
+        ambient: Field = 1.0,
     ) -> Step:
         """The path at the next surface or collision, or the light of those that lie beyond all."""
         geometry = self.geometry.at(time)
@@ -239,6 +249,7 @@ class PathTracer(Record):
         def gather(light: DistantLight) -> tuple[Vec3, Field]:
             sanitizer = Sanitizer()
             emitted = light.emitted(ray.direction, sanitizer)
+            emitted = emitted if isinstance(light, Sunlight) else emitted * ambient
             return emitted * power_heuristic(pdf, light.pdf(ray.direction)), sanitizer.faults
 
         beyond = BLACK
@@ -246,7 +257,8 @@ class PathTracer(Record):
             seen = light.bounces or direct & np.logical_not(arrived)
             emitted, noted = when(seen, partial(gather, light), (BLACK, np.int32(0)))
             beyond, faults = beyond + emitted, faults | noted
-        path = Path(ray.at(t), hit.side, ray.direction, weight, direct, pdf, travelled + t, time)
+        carried = weight * ambient
+        path = Path(ray.at(t), hit.side, ray.direction, carried, direct, pdf, travelled + t, time)
         return Step(
             path, tuple(radiance + select(arrived, BLACK, weight) * beyond), arrived, faults
         )

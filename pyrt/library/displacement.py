@@ -12,7 +12,7 @@ from ..maths.vec import Vec3
 from ..scene.shapes.mesh import Mesh
 from ..shading.graph import untraced
 from ..shading.interaction import SurfaceInteraction
-from ..shading.materials import Material
+from ..shading.material import Material
 from ..shading.outputs import Outputs
 from ..tracing.rows import structure
 from ..tracing.tree import leaves

@@ -10,7 +10,8 @@ from typing import TypeAlias
 from ..errors.explaining import SourceError
 from ..integrator.flat import Flat
 from ..scene.scene import Scene
-from ..shading.materials import Material
+from ..shading.interaction import SurfaceInteraction
+from ..shading.material import Material
 from . import presets
 from .demos import DEMOS
 from .texture_file import TextureFile, Values, from_text
@@ -20,6 +21,7 @@ Loadable: TypeAlias = (
 )
 
 MAX_FILE = 2**24
+MODEL_ENDINGS = ".glb", ".gltf", ".obj", ".stl", ".ply"
 
 
 def _settings() -> dict[str, tuple[str, Values]]:
@@ -54,11 +56,22 @@ def from_name(name: str) -> TextureFile:
             return DEMOS[base].file.tuned(known, values)
     if os.path.isfile(f"{name}.py"):
         raise ValueError(f"{name!r} is no demo or preset. For your file, write {name}.py.")
-    raise ValueError(f"{name!r} is neither a .py file nor one of {', '.join(names())}.")
+    raise ValueError(f"{name!r} is not a .py file, a model or one of {', '.join(names())}.")
+
+
+def own_material(p: SurfaceInteraction) -> Material:
+    return p.material
+
+
+def _as_it_is(model: str) -> TextureFile:
+    name = os.path.splitext(os.path.basename(model))[0]
+    file = TextureFile(name, {"texture": own_material, "VIEW": {"model": model}})
+    file.subject = model
+    return file
 
 
 def load(what: Loadable) -> TextureFile:
-    """From a demo's or a preset's name, a .py file's path, a texture, a material or a scene."""
+    """From a demo's or a preset's name, the path of a .py file or a model, or an object."""
     if isinstance(what, TextureFile):
         return what
     if isinstance(what, Scene | Flat):
@@ -68,6 +81,8 @@ def load(what: Loadable) -> TextureFile:
     if not isinstance(what, str | os.PathLike):
         raise TypeError(f"Give a name, a .py file, a function of a point or a Scene, not {what!r}.")
     path = os.path.expanduser(os.fspath(what).strip())
+    if path.lower().endswith(MODEL_ENDINGS):
+        return _as_it_is(os.path.abspath(path))
     if not path.lower().endswith(".py"):
         return from_name(path)
     with open(path, "rb") as file:

@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from ..maths.vec import Vec3
 from ..scene.camera import Camera
+from ..scene.models.part_materials import digits
 from ..scene.scene import Scene
 from ..scene.shapes.instances import as_baked
 from ..scene.shapes.mesh import Mesh
 from ..scene.shapes.sphere import Sphere
-from ..shading.materials import Coated, Material
+from ..shading.graph import MaterialGraph
+from ..shading.material import Material
+from ..shading.materials import Coated
 from . import displacement, shaderball
 from .slices import slice_of
 from .studio import BALL_CAMERA, in_studio
@@ -24,6 +27,16 @@ class FittedModel(NamedTuple):
     mesh: Mesh
     parts: str | Sequence[str] | None
     given: Mesh  # at its own size and place
+    named: tuple[str, ...] = ()  # the names that the texture gives to `p.part`
+
+    @property
+    def chosen(self) -> list[int]:
+        """For each part, 0 if it keeps its material. Those that the texture tells apart differ."""
+        answers = [self.mesh.model.parts_named(name) for name in self.named]
+        worn = digits(self.mesh.chosen(self.parts))
+        return [
+            int("".join(own), 2) if own[0] == "1" else 0 for own in zip(worn, *answers, strict=True)
+        ]
 
     @staticmethod
     def of(
@@ -37,8 +50,8 @@ class FittedModel(NamedTuple):
         return FittedModel(mesh.fitted(), names, mesh)
 
     def wearing(self, material: Material) -> Mesh:
-        mesh = self.mesh
-        shared = as_baked(material, mesh.model, mesh.facets(), mesh.chosen(self.parts))
+        mesh, named = self.mesh, material.form.named if isinstance(material, MaterialGraph) else ()
+        shared = as_baked(material, mesh.model, mesh.facets(), self._replace(named=named).chosen)
         return mesh.wearing(shared, self.parts)
 
 

@@ -55,6 +55,9 @@ class Slice(Record, Surface):
     def measure_normal(self, p: Vec3) -> Vec3:
         return self.right.cross(self.up)
 
+    def measure_tangents(self, p: Vec3) -> tuple[Vec3, Vec3]:
+        return self.right, self.up
+
     def tangents(self, u: Field, v: Field) -> tuple[Vec3, Vec3]:
         return self.right, self.up
 

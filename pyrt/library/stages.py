@@ -20,7 +20,7 @@ from ..scene.shapes.annulus import Rings
 from ..scene.shapes.box import Box
 from ..scene.shapes.sphere import Sphere
 from ..shading.interaction import SurfaceInteraction
-from ..shading.materials import Material
+from ..shading.material import Material
 from ..shading.texture import Bound
 from ..shading.unlit import look
 from .params import Param

@@ -18,6 +18,7 @@ from ..scene.scene import Scene
 from ..shading.definition import Definition, Parametric
 from ..shading.graph import MaterialGraph
 from ..shading.texture import Bound
+from ..shading.underneath import Wearer
 from ..shading.untraced import graph_of
 from ..tracing.tree import leaves, map_leaves
 from . import script, signatures, stages
@@ -36,6 +37,7 @@ class TextureFile:
     """`values` are parameters' values by name, as text or numbers. The rest keep their defaults."""
 
     bundled = False  # whether it is a preset, which the tests audit so that no render need
+    subject: str | None = None  # the model's path, where a model was loaded in place of a file
     steady = False  # whether its globals are taken never to change, so that its graphs are kept
 
     def __init__(self, name: str, parts: Values, filename: str = "", text: str = "") -> None:
@@ -79,7 +81,9 @@ class TextureFile:
         seeded = seed is not None and any(param.name == "seed" for param in self.params)
         return parse_all(self.params, {**({"seed": seed} if seeded else {}), **(given or {})})
 
-    def definition(self, values: Values = NOTHING, extra: str | None = None) -> Definition:
+    def definition(
+        self, values: Values = NOTHING, extra: str | None = None, wearer: Wearer | None = None
+    ) -> Definition:
         """Of its material, or else of one of its `extras`, whose map is then the colour."""
         if extra is None and not self.textured:
             raise SourceError("a scene has no maps. Define `texture(p)` too.", self.filename)
@@ -89,17 +93,20 @@ class TextureFile:
             for each in (role, "height")
         )
         raised = extra is None and "height" in self._parts
-        return Definition(texture, height if raised else None, self.values(values))
+        return Definition(
+            texture, height if raised else None, self.values(values), [wearer] if wearer else []
+        )
 
     def graph(
         self,
         values: Values = NOTHING,
         extra: str | None = None,
         compiled: bool = True,
+        wearer: Wearer | None = None,
         like: MaterialGraph | None = None,
     ) -> MaterialGraph:
         """That definition, traced. A slip in it shows here, with its line."""
-        definition = self.definition(values, extra)
+        definition = self.definition(values, extra, wearer)
         with self.explained("texture" if "texture" in self._parts else "height"):
             return graph_of(definition, compiled, self.steady, like)
 

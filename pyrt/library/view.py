@@ -12,6 +12,7 @@ from ..integrator.flat import Flat
 from ..scene.scene import Scene
 from ..shading.definition import Definition
 from ..shading.graph import MaterialGraph
+from ..shading.underneath import Wearer
 from . import looks, stages
 from .params import Param, parse_all, with_defaults
 from .slices import plane_for
@@ -58,6 +59,15 @@ class View:
             return "flat"
         return self.file.view.projection or ("equirectangular" if self.name == "planet" else "flat")
 
+    @property
+    def wearer(self) -> Wearer | None:
+        """The model that it shows the texture on."""
+        if self.name == "shaderball":
+            from .shaderball import shell  # a page that shows no triangles does not wait for this
+
+            return shell().model
+        return self.fitted.mesh.model if self.fitted and self.name == "model" else None
+
     def params(self, values: Values = NOTHING, compiled: bool = True) -> tuple[Param, ...]:
         """All its options, with the defaults that suit the file with these values."""
         sliced = self.name in _SLICED and not self.file.view.plane
@@ -84,7 +94,9 @@ class View:
         """What to render. Unless it is to be `compiled`, its texture is not traced."""
         view = self._displaced(options)
         view._check_names(options)
-        material = None if view.name == "scene" else self.file.graph(values, compiled=compiled)
+        material = None
+        if view.name != "scene":
+            material = self.file.graph(values, compiled=compiled, wearer=view.wearer)
         own = view.stage_params(values, None if "plane" in options else material)
         chosen = parse_all((*own, *view._looks()), options)
         if material:

@@ -11,10 +11,10 @@ import numpy as np
 from ..maths.vec import Field, Vec3
 from ..shading.definition import Definition
 from ..shading.graph import MaterialGraph
-from ..shading.interaction import NIGHT, Attribute, Surface, SurfaceInteraction, slope
-from ..shading.materials import Material
+from ..shading.interaction import NIGHT, Attribute, Surface, SurfaceInteraction, slope, tangents
+from ..shading.material import Material
 from ..shading.outputs import Outputs
-from ..shading.parameters import BLACK, Parameters
+from ..shading.parameters import BLACK, Parameters, absent
 from ..shading.texture import Sanitizer, channels
 from ..tracing.control import when
 from ..tracing.merging import choose
@@ -31,7 +31,8 @@ T = TypeVar("T")
 
 class Shading(NamedTuple):
     parameters: Parameters  # all safe
-    slope: Vec3  # the gradient of the bump
+    slope: Vec3  # the gradient of the bump, less the tilt of the material's normal
+    grain: Vec3  # the way in which its anisotropy draws highlights out
     faults: Field
 
 
@@ -88,8 +89,10 @@ class MaterialEvaluator:
     def _read(
         self, kind: MaterialKind, point: Vec3, side: PrimitiveSide, pick: Callable[[Outputs], T]
     ) -> T:
-        surface = _Met(self.geometry, side, kind.groups, self._key)
-        return self._material(kind, side).read(SurfaceInteraction.on(surface, point), pick)
+        return self._material(kind, side).read(self._on(kind, point, side), pick)
+
+    def _on(self, kind: MaterialKind, point: Vec3, side: PrimitiveSide) -> SurfaceInteraction:
+        return SurfaceInteraction.on(_Met(self.geometry, side, kind.groups, self._key), point)
 
     def _material(self, kind: MaterialKind, side: PrimitiveSide) -> Material:
         """A user's code is traced once, however many rays ask about it."""
@@ -100,8 +103,8 @@ class MaterialEvaluator:
         if isinstance(worn, MaterialGraph):
             return worn
         if kind.lone and is_traced(*self._point):
-            return self._graphs.setdefault(kind, MaterialGraph(Definition.of(worn)))
-        return Definition.of(worn)
+            return self._graphs.setdefault(kind, MaterialGraph(Definition.of(worn, kind.wearers)))
+        return Definition.of(worn, kind.wearers)
 
     def _shade(self, kind: MaterialKind) -> Shading:
         found, sanitizer, rise = self.outputs(kind), Sanitizer(), BLACK
@@ -110,7 +113,15 @@ class MaterialEvaluator:
             p = self._point
             steep = slope(lambda q: self._read(kind, q, self._side, lambda x: x.height), p)
             rise = Vec3(*(np.clip(sanitizer.finite(x), -1e6, 1e6) for x in channels(steep, p)))
-        return Shading(found.parameters.safe(sanitizer), rise, sanitizer.faults)
+        safe, grain = found.parameters.safe(sanitizer), BLACK
+        if not absent(*safe.tilt, safe.anisotropy):
+            across, upward = tangents(self._on(kind, self._point, self._side))
+            if not absent(*safe.tilt):
+                rise = rise - across * safe.tilt[0] - upward * safe.tilt[1]
+            if not absent(safe.anisotropy):
+                angle = safe.anisotropy_rotation
+                grain = across * np.cos(angle) + upward * np.sin(angle)
+        return Shading(safe, rise, grain, sanitizer.faults)
 
 
 class _Met(Surface):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..maths.hashing import scramble, unit_float
 from ..maths.vec import Field
-from ..shading.materials import Material
+from ..shading.material import Material
 from ..shading.texture import Texture
 from ..tracing.control import loop, select, when
 from ..tracing.rows import Rows, structure

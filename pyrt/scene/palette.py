@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..maths.vec import Field
+from ..shading.graph import MaterialGraph
 from ..shading.kinds import by_kind, kind_of
-from ..shading.materials import Emissive, Material
+from ..shading.material import Material
+from ..shading.materials import Emissive, StandardMaterial
 from ..shading.texture import Texture
+from ..shading.underneath import Wearer
 from ..tracing.rows import Rows
-from ..tracing.tree import Record, leaves
+from ..tracing.tree import Record, leaves, map_leaves
 from .geometry import ScenePrimitive
 from .shapes.shape import bisected
 
@@ -35,9 +38,11 @@ class MaterialKind(Record):
         groups: Sequence[int],
         lamps: Rows[tuple[Field, Field]],
         lone: bool,
+        wearers: Sequence[Wearer],
     ) -> None:
         self.materials, self.groups = materials, tuple(groups)
         self.lone = lone  # whether there is only one material, which has a function in it
+        self.wearers = tuple(wearers)  # the models that such a function may ask about
         self.lamps = lamps  # (the sum of the odds so far, a primitive's index)
 
     def pick(self, u: Field) -> Field:
@@ -50,14 +55,14 @@ class MaterialKind(Record):
 class Palette(Record):
     def __init__(self, primitives: Sequence[ScenePrimitive], unrolled: bool) -> None:
         materials, numbers = by_kind([each.material for each in primitives])
-        wearers: list[list[int]] = [[] for _ in materials]
+        owners: list[list[int]] = [[] for _ in materials]
         for index, (kind, _) in enumerate(numbers):
-            wearers[kind].append(index)
+            owners[kind].append(index)
 
         # Python's int folds while tracing.
         whole: Callable[[int], Field] = int if unrolled else np.int32
         kinds, assignments = [], {}
-        for alike, indices in zip(materials, wearers, strict=True):
+        for alike, indices in zip(materials, owners, strict=True):
             own = [primitives[index] for index in indices]
             powers = [each.primitive.area() * _power(each.material) for each in own]
             total = sum(powers)
@@ -69,9 +74,17 @@ class Palette(Record):
             table = Rows("materials", alike, unrolled or isinstance(kind_of(alike[0]), int))
             lone = len(alike) == 1 and any(map(callable, leaves(alike[0])))
             groups = sorted({each.group for each in own})
-            kinds.append(MaterialKind(table, groups, Rows("lamps", lamps, unrolled), lone))
+            models = dict.fromkeys(each.primitive.wearer() for each in own)
+            wearers = filter(None, models) if lone and not _has_graph(alike[0]) else ()
+            aimed: Rows[tuple[Field, Field]] = Rows("lamps", lamps, unrolled)
+            kinds.append(MaterialKind(table, groups, aimed, lone, list(wearers)))
         self.kinds = tuple(kinds)
         self.assignments = Rows("paint", [assignments[k] for k in range(len(primitives))], unrolled)
+
+
+def _has_graph(material: Material | Texture) -> bool:
+    """A graph was traced for its model already."""
+    return any(leaves(map_leaves(lambda x: isinstance(x, MaterialGraph), material, MaterialGraph)))
 
 
 def _power(material: Material | Texture) -> float:
@@ -79,10 +92,9 @@ def _power(material: Material | Texture) -> float:
 
     def level(value: Texture) -> float:
         parts = leaves(value)
-        return max(0.0, *parts[:3]) if all(isinstance(part, float) for part in parts) else 1.0
+        return max(0.0, *parts[:3]) if all(isinstance(part, int | float) for part in parts) else 1.0
 
-    emission = getattr(material, "emission", None)
-    if not isinstance(material, Emissive):
-        return level(emission)
-    own = level(material.color) * level(material.strength)
-    return own if emission is None else own + level(emission)
+    if not isinstance(material, StandardMaterial):
+        return 1.0
+    own = level(material.color) * level(material.strength) if isinstance(material, Emissive) else 0
+    return own + level(material.emission)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from ..errors import checks
-from ..shading.materials import as_texture
+from ..shading.material import as_texture
 from ..shading.texture import Texture
 from .camera import Camera
 from .lights.sky import daylight

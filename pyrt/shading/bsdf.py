@@ -15,7 +15,7 @@ from ..tracing.control import select, when
 from ..tracing.switch import constant, same, switch
 from . import lobes
 from .lobes import NO_RESPONSE, Lobe, Response
-from .parameters import BLACK, WHITE, Parameters, alpha, rgb
+from .parameters import BLACK, WHITE, Parameters, absent, alpha, rgb
 
 SPECULAR = 1e30  # stands for the infinite pdf of a single direction
 MIRROR = 0.1  # the roughness below which a metal shows a sharp picture
@@ -29,6 +29,7 @@ class Frame(NamedTuple):
     incoming: Vec3
     inside: Field
     smooth: Vec3 | None = None  # the shading normal before any bump, where that is not geometric
+    grain: Vec3 = BLACK  # the way in which anisotropy draws highlights out, roughly in the surface
 
 
 class LobeKind(Enum):
@@ -63,13 +64,9 @@ class _Term(NamedTuple):
     lobe: Lobe
 
 
-def _absent(share: Field) -> bool:
-    return constant(share) == 0
-
-
 def _split(whole: Field, fraction: Field) -> tuple[Field, Field]:
     """The fraction of a share, and the rest. A constant zero stays one, which x · 0 would not."""
-    if _absent(whole) or constant(fraction) in (0, 1):
+    if absent(whole) or constant(fraction) in (0, 1):
         return (whole, 0.0) if constant(fraction) == 1 else (0.0, whole)
     return whole * fraction, whole * (1 - fraction)
 
@@ -92,10 +89,10 @@ class BSDF:
         sheet, solid = _split(rest, parameters.sheet)
         self._metal, self._particles, self._matte = metal, particles, sheet + solid
         self._add_reflection(metal, solid, color)
-        if not _absent(glass):
+        if not absent(glass):
             self._add_glass(glass, color)
         self._add(particles, LobeKind.DIFFUSE, lobes.Isotropic(color * particles))
-        if flat_sheets and not _absent(sheet):
+        if flat_sheets and not absent(sheet):
             self._flat = color * (sheet * (1 / math.pi))
             self._add(hole + sheet, LobeKind.NULL, lobes.Null(frame.incoming, hole))
         else:
@@ -145,19 +142,19 @@ class BSDF:
 
     def transmits(self, direction: Vec3) -> Field:
         """Whether light from a direction that `evaluate` answers for comes through the surface."""
-        return not _absent(self._parameters.sheet) and self._frame.geometric.dot(direction) < 0
+        return not absent(self._parameters.sheet) and self._frame.geometric.dot(direction) < 0
 
     def look(self) -> Look:
         metal, color, normal = self._metal, rgb(self._parameters.color), self._frame.shading
-        rough = metal if _absent(metal) else select(self._is_mirror(), 0.0, metal)
+        rough = metal if absent(metal) else select(self._is_mirror(), 0.0, metal)
         cover = rough + self._matte + self._particles
-        if not _absent(self._particles):  # they face every way alike
+        if not absent(self._particles):  # they face every way alike
             normal = select(self._particles > 0, -self._frame.incoming, normal)
         return Look(color * (cover - self._coat), self._coat, cover, normal)
 
     def coat(self, direction: Vec3) -> Vec3:
         """The part of `evaluate`'s value that is the coat's. Metal that shares its lobe wins."""
-        if _absent(self._coat):
+        if absent(self._coat):
             return BLACK
         odds, _, lobe = next(term for term in self._terms if term.kind is LobeKind.GLOSSY)
         found = when(odds > 0, partial(lobe.evaluate, direction), NO_RESPONSE)
@@ -169,7 +166,7 @@ class BSDF:
     def is_sharp(self, sample: BSDFSample) -> Field:
         """Whether the sample sees as a mirror, glass or a hole does."""
         specular = np.logical_not(sample.diffuse | sample.glossy)
-        if _absent(self._metal):
+        if absent(self._metal):
             return specular
         return specular | sample.glossy & self._is_mirror() & (self._metal >= self._coat)
 
@@ -177,19 +174,19 @@ class BSDF:
         return self._parameters.roughness < MIRROR
 
     def _add(self, odds: Field, kind: LobeKind, lobe: Lobe) -> None:
-        if not _absent(odds):
+        if not absent(odds):
             self._terms.append(_Term(odds, kind, lobe))
 
     def _add_reflection(self, metal: Field, solid: Field, color: Vec3) -> None:
         """One GGX lobe serves both the metal and the coat. The matte base gets what is left."""
-        geometric, shading, incoming, _, smooth = self._frame
+        geometric, shading, incoming, _, smooth, _ = self._frame
         roughness = self._parameters.roughness
         # On a smooth mesh the horizon is the curved surface's, or each face would show.
         horizon = geometric if smooth is None else smooth
-        coated = not (_absent(solid) or _absent(self._parameters.coat))
+        coated = not (absent(solid) or absent(self._parameters.specular))
         none: Field = 0.0
         coat, matte, coat_odds, matte_odds = none, solid, none, solid
-        if coated or not _absent(metal):
+        if coated or not absent(metal):
             # A slope that faces away is mostly hidden. Taken as it is, Fresnel's term would draw
             # a white rim on the far side of every bump.
             normal = self._visible_normal(-0.6 * geometric.dot(incoming))
@@ -198,14 +195,14 @@ class BSDF:
                 # The facets that a ray sees on a rough surface face it, even at a grazing angle.
                 cos = mix(lobes.facing(normal, incoming), 1.0, 0.75 * width)
                 share = lobes.fresnel(cos, 1 / np.maximum(self._parameters.ior, 1.0))[0]
-                share = share * self._parameters.coat
+                share = share * self._parameters.specular
                 coat, matte = _split(solid, share)
                 self._coat = coat
                 # A faint reflection of a bright light is what shows: follow it more often.
                 coat_odds, matte_odds = _split(solid, np.sqrt(share))
 
             def reflectance(cos: Field) -> Vec3:
-                schlick = BLACK if _absent(metal) else mix(color, WHITE, (1 - cos) ** 5) * metal
+                schlick = BLACK if absent(metal) else mix(color, WHITE, (1 - cos) ** 5) * metal
                 return schlick + coat
 
             glossy = lobes.Microfacet(normal, horizon, incoming, width, reflectance)
@@ -222,7 +219,7 @@ class BSDF:
             self._add(matte_odds, LobeKind.DIFFUSE, base)
 
     def _add_glass(self, share: Field, color: Vec3) -> None:
-        geometric, _, incoming, inside, _ = self._frame
+        geometric, _, incoming, inside, *_ = self._frame
         ior = self._parameters.ior
         ratio, tint = select(inside, (ior, WHITE), (1 / ior, color))
         glass = lobes.Dielectric(

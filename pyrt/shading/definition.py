@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..errors.explaining import blame
 from .interaction import SurfaceInteraction
-from .materials import Material, outputs_at
+from .material import Material, outputs_at
 from .outputs import Outputs
 from .texture import Bound, Texture, read
+from .underneath import Underneath, Wearer
 
 
 class Parametric(NamedTuple):
@@ -20,21 +21,33 @@ class Parametric(NamedTuple):
 
 
 class Definition(Material):
-    """Each use of it runs its functions. `height` takes the place of the texture's own bump."""
+    """Each use of it runs its functions. `height` takes the place of the texture's own bump.
+
+    `wearers` are the models that it is put on.
+    """
 
     def __init__(
-        self, texture: Parametric, height: Parametric | None, values: Mapping[str, object]
+        self,
+        texture: Parametric,
+        height: Parametric | None,
+        values: Mapping[str, object],
+        wearers: Sequence[Wearer] = (),
     ) -> None:
         taken = (*texture.takes, *(height.takes if height else ()))
-        self.texture, self.height = texture, height
+        self.texture, self.height, self.wearers = texture, height, tuple(wearers)
         self.names: Sequence[str] = tuple(name for name in values if name in taken)
         self.values = tuple(values[name] for name in self.names)
 
     @staticmethod
-    def of(texture: Texture | Material) -> Definition:
-        return Definition(Parametric(texture), None, {})
+    def of(texture: Texture | Material, wearers: Sequence[Wearer] = ()) -> Definition:
+        return Definition(Parametric(texture), None, {}, wearers)
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:
+        under = Underneath(p.surface, self.wearers)
+        found = self._outputs(SurfaceInteraction.on(under, p))
+        return found._replace(covers=under.covered, named=tuple(under.named))
+
+    def _outputs(self, p: SurfaceInteraction) -> Outputs:
         found = outputs_at(self._bound(self.texture), p)
         if not self.height:
             return found

@@ -7,15 +7,17 @@ tracers the graph is inlined, and on arrays it is interpreted.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
-from typing import Self, TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
+from functools import lru_cache, partial
+from itertools import cycle
+from typing import Self, TypeVar, cast
 
 import numpy as np
 
 from ..errors.refusals import refusals
 from ..ir import graph
-from ..ir.graph import External, Node, Rate, needed, variable
+from ..ir.graph import External, Node, Rate, needed, substitute, variable
 from ..ir.inlining import Rewrite, inline
 from ..ir.interpreter import evaluate
 from ..ir.ops import DTYPES, F32, Array
@@ -28,7 +30,7 @@ from ..tracing.tracer import Tracer, is_traced, lift, type_of
 from ..tracing.tree import leaves, map_leaves, unflatten
 from .definition import Definition
 from .interaction import ATTRIBUTES, Attribute, Surface, SurfaceInteraction, surface_of
-from .materials import Material
+from .material import Material
 from .outputs import Outputs
 from .sightings import note_call
 
@@ -68,6 +70,23 @@ class MaterialGraph(Material):
         pairs = zip(self.definition.names, self.definition.values, strict=True)
         new = tuple(values.get(name, value) for name, value in pairs)
         return self._but(definition=self.definition._but(values=new))
+
+    def on(self, model: str, parts: str) -> Self:
+        """As it is on some parts of a model, with all that only others need folded away."""
+        trace, known = copy(self._trace), _OnParts(model, parts)
+        picked, roots = self._picked(lambda outputs: outputs)
+        found = inline(roots, {}, lambda *given: _cancelled(*given) or _inlined(known, *given))
+        pending = map(Tracer, found)
+        trace.outputs = map_leaves(lambda x: next(pending) if is_traced(x) else x, picked)
+        return self._but(_trace=trace)
+
+    def agrees(self, other: MaterialGraph, pick: Pick) -> bool:
+        """Whether some outputs are certainly the other's, at every point."""
+        if type(other) is not MaterialGraph:
+            return False
+        point = dict(zip(other._trace.position, self._trace.position, strict=True))
+        others = substitute(other._folded(pick, lambda node, args: None), point)
+        return self._folded(pick, lambda node, args: None) == others
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:
         return self.read(p, lambda outputs: outputs)
@@ -151,20 +170,45 @@ _traces: TraceCache[_Trace] = TraceCache(24)
 
 class _Unknown(Surface):
     def measure(self, attribute: Attribute[T], p: Vec3, *arguments: Field) -> T:
-        args = [lift(value, F32) for value in (*p, *arguments)]
-        results = graph.call(_external(attribute.name, len(args)), args)
+        fields, settings = ((), arguments) if attribute.static else (arguments, ())
+        args = [lift(value, F32) for value in (*p, *fields)]
+        results = graph.call(
+            _measurement(attribute.name, len(args), cast(Hashable, settings)), args
+        )
         return unflatten(attribute.like, map(Tracer, results))
 
 
-@cache
-def _external(name: str, count: int) -> External:
-    return External(name, count, list(map(type_of, leaves(ATTRIBUTES[name].like))))
+class _OnParts(_Unknown):
+    """All that is known of it is that it lies on one of some parts of a model."""
+
+    def __init__(self, model: str, parts: str) -> None:
+        self._model, self._parts = model, parts
+
+    def measure(self, attribute: Attribute[T], p: Vec3, *arguments: Field) -> T:
+        if attribute.name == "among" and arguments[0] == self._model:
+            pairs = zip(cycle(arguments[1]), self._parts)
+            if len(answers := {asked for asked, own in pairs if own == "1"}) == 1:
+                return cast(T, float(answers.pop()))
+        return super().measure(attribute, p, *arguments)
+
+
+class _Measurement(External):
+    """`settings` are the arguments of a static attribute."""
+
+    def __init__(self, name: str, count: int, settings: tuple[Hashable, ...]) -> None:
+        super().__init__(name, count, list(map(type_of, leaves(ATTRIBUTES[name].like))))
+        self.settings = settings
+
+
+_measurement = lru_cache(maxsize=1024)(_Measurement)
 
 
 def _measured(surface: Surface, external: External, args: Sequence[Field]) -> list[Field]:
+    if isinstance(external, _Measurement):
+        p, arguments = Vec3(*args[:3]), (*args[3:], *external.settings)
+        return leaves(surface.measure(ATTRIBUTES[external.name], p, *arguments))
     inner = external.derived
-    if not inner:
-        return leaves(surface.measure(ATTRIBUTES[external.name], Vec3(*args[:3]), *args[3:]))
+    assert inner
 
     def slope(output: int, by: int) -> Field:
         def along(x: Field) -> Field:
@@ -199,7 +243,7 @@ def _as_array(value: Field, like: Node) -> Array:
 
 
 def _cancelled(node: Node, args: Sequence[Node]) -> list[Node] | None:
-    """x · 0, and a + (b − a) as a `mix` ends. A kernel must keep these, for rounding and NaN."""
+    """x · 0, and a + (b − a) as a `mix` ends. Folding these changes only rounding and NaN."""
     for a, other in (args, args[::-1]) if node.op in ("mul", "add") else ():
         if node.op == "mul" and a.op == "const" and a.value == 0:
             return [a]

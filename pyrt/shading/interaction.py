@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from copy import copy
-from typing import Generic, NamedTuple, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
 
@@ -18,7 +18,10 @@ from ..maths.arrays import for_texture
 from ..maths.gradient import any_gradient
 from ..maths.vec import Field, Floats, Vec2, Vec3, Vector
 from ..tracing.tree import map_leaves
-from .wrapping import around_box
+from .wrapping import around_axis, around_box
+
+if TYPE_CHECKING:
+    from .material import Material
 
 T = TypeVar("T")
 
@@ -50,6 +53,13 @@ class Surface:
         """For an attribute that it has no method for."""
         return attribute.default(SurfaceInteraction.on(self, p), *arguments)
 
+    def material(self, p: Vec3) -> Material:
+        """The texture of a surface is given an `Underneath`, which knows this and the next."""
+        raise ValueError("p.material is known only in the texture of a surface.")
+
+    def part(self, p: Vec3, name: str) -> Field:
+        return False
+
 
 class Given(Surface):
     """A surface with some attributes given, by name. `asked` gains those that are read."""
@@ -69,12 +79,13 @@ class Attribute(Generic[T]):
     """An entry of the table. It is measured only when it is read.
 
     `like` is any value of its type. An exported shader that reads it takes it as an argument if
-    `in_shaders` says what to pass, and otherwise computes the default.
+    `in_shaders` says what to pass, and otherwise computes the default. The arguments of a `static`
+    one are plain values that shape the code, and those of any other are fields.
     """
 
-    def __init__(self, default: Callable[..., T], like: T, in_shaders: str) -> None:
+    def __init__(self, default: Callable[..., T], like: T, in_shaders: str, static: bool) -> None:
         self.name, self.__doc__ = default.__name__.lstrip("_"), default.__doc__
-        self.default, self.like, self.in_shaders = default, like, in_shaders
+        self.default, self.like, self.in_shaders, self.static = default, like, in_shaders, static
 
     @overload
     def __get__(self, point: None, owner: type) -> Self: ...
@@ -101,10 +112,13 @@ class Attribute(Generic[T]):
         point.changeable[self.name] = (Vec3 if len(self.like) == 3 else Vec2)(value)
 
 
-def attribute(like: T, in_shaders: str = "") -> Callable[[Callable[..., T]], Attribute[T]]:
-    return lambda default: Attribute(default, like, in_shaders)
+def attribute(
+    like: T, in_shaders: str = "", static: bool = False
+) -> Callable[[Callable[..., T]], Attribute[T]]:
+    return lambda default: Attribute(default, like, in_shaders, static)
 
 
+Mask = np.ndarray[tuple[int, ...], np.dtype[np.bool]]
 _NUMBER = cast(Floats, 0.0)  # a texture gets it as an array
 
 
@@ -149,6 +163,35 @@ class SurfaceInteraction(Vec3):
     def sunward(self) -> Field:
         """The cosine between the normal and the way to the key light: below 0 at night."""
         return NIGHT
+
+    @attribute(Vec3(0.0, 0.0, 0.0))
+    def vertex_color(self) -> Vec3:
+        """The linear colour that is painted on a model's vertices. White where there is none."""
+        return Vec3(1.0, 1.0, 1.0)
+
+    @property
+    def material(self) -> Material:
+        """The model's own material here. Where there is none, a grey `PBR`."""
+        return self.surface.material(self.position)
+
+    def part(self, name: str) -> Mask:
+        """True on the model's objects, groups and materials of that name. Off a model, False."""
+        if not isinstance(name, str):
+            raise ValueError(f"p.part takes one name, not {name!r}. Join several with |.")
+        nowhere = np.zeros_like(self.position.x, bool)
+        return cast(Mask, for_texture(nowhere | self.surface.part(self.position, name)))
+
+    @attribute(_NUMBER)
+    def _vertex_alpha(self) -> Field:
+        return 1.0
+
+    @attribute((Vec3(0.0, 0.0, 0.0), Vec3(0.0, 0.0, 0.0)))
+    def _tangents(self) -> tuple[Vec3, Vec3]:
+        return around_axis(Vec3(0.0, 1.0, 0.0), self.normal)
+
+    @attribute(_NUMBER, static=True)
+    def _among(self, model: str, parts: str) -> Field:
+        return 0.0
 
     @attribute(OnMesh())
     def _on_mesh(self) -> OnMesh:
@@ -206,6 +249,23 @@ def surface_of(p: Vec3) -> Surface:
 
 def on_mesh(p: Vec3) -> OnMesh:
     return surface_of(p).measure(SurfaceInteraction._on_mesh, Vec3(*p))
+
+
+def tangents(p: Vec3) -> tuple[Vec3, Vec3]:
+    """The axes of tangent space beside the unit normal: the ways in which u and v grow."""
+    return surface_of(p).measure(SurfaceInteraction._tangents, Vec3(*p))
+
+
+def vertex_alpha(p: Vec3) -> Field:
+    return surface_of(p).measure(SurfaceInteraction._vertex_alpha, Vec3(*p))
+
+
+def among(p: Vec3, model: str, parts: str = "1") -> Field:
+    """Whether p lies on the model that has this key, and on a part whose digit is 1.
+
+    With no 0 among the digits, any part will do.
+    """
+    return surface_of(p).measure(SurfaceInteraction._among, Vec3(*p), model, parts) != 0
 
 
 def moved(p: Vec3, position: Vec3) -> SurfaceInteraction:

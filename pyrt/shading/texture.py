@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import IntFlag
+from functools import lru_cache
 from types import NoneType
 from typing import TypeAlias
 
@@ -145,6 +146,8 @@ class Sanitizer:
 
     def number(self, value: Field, low: float, high: float) -> Field:
         """Clipped to a range."""
+        if type(value) is float and low <= value <= high:
+            return _float(value)
         return np.clip(self.finite(value), low, high)
 
     def finite(self, value: Field) -> Field:
@@ -173,5 +176,8 @@ class Sanitizer:
         return safe
 
 
+_shared = lru_cache(maxsize=64)(np.float32)  # `select` passes over what is one object
+
+
 def _float(value: Field) -> Field:
-    return np.float32(value) if isinstance(value, float) else value
+    return _shared(value) if isinstance(value, float) else value

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..maths.vec import Field, Vec3
 from .interaction import DAY, NIGHT, Given, SurfaceInteraction, scattered, surface_of
-from .materials import Material
+from .material import Material
 from .outputs import Outputs
 from .parameters import MAX_IOR, Channels, alpha, rgb
 
@@ -48,7 +48,7 @@ def optics_of(material: Material) -> Optics:
     def pick(outputs: Outputs) -> tuple[Field, ...]:
         found = outputs.parameters
         # Of what is no metal, a coat and glass reflect, and the rest is matte.
-        glossy = np.maximum(found.coat, found.transmission)
+        glossy = np.maximum(found.specular, found.transmission)
         return found.ior, glossy, found.metallic, found.transmission
 
     def mean(values: Field, low: float = 0.0, high: float = 1.0) -> float:

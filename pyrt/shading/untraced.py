@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..tracing.tracer import TraceError, is_traced
 from ..tracing.tree import leaves
 from .definition import Definition
 from .graph import MaterialGraph, Pick
-from .interaction import moved, scattered
+from .interaction import Surface, SurfaceInteraction, moved, scattered
 from .outputs import Outputs
 
 T = TypeVar("T")
@@ -47,6 +47,12 @@ class UntracedMaterial(MaterialGraph):
             raise copy(self._refusal).with_traceback(self._refusal.__traceback__)
         return self.definition.read(p, pick)
 
+    def on(self, model: str, parts: str) -> Self:
+        return self
+
+    def agrees(self, other: MaterialGraph, pick: Pick) -> bool:
+        return False
+
     def axes(self, pick: Pick) -> str:
         p = scattered(_POINTS)
         here = self._rows(p, pick)
@@ -57,11 +63,18 @@ class UntracedMaterial(MaterialGraph):
         )
 
     def constant(self, pick: Pick) -> tuple[float, ...] | None:
-        parts = leaves(self.read(scattered(), pick))
+        parts = leaves(self.read(SurfaceInteraction.on(_AnyPart(), scattered()), pick))
         return None if any(map(np.ndim, parts)) else tuple(map(float, parts))
 
     def _rows(self, p: Vec3, pick: Pick) -> Field:
         return np.array([np.broadcast_to(part, _POINTS) for part in leaves(self.read(p, pick))])
+
+
+class _AnyPart(Surface):
+    """Its points lie on and off any part in turn, so that what differs between parts varies."""
+
+    def measure_among(self, p: Vec3, model: str, parts: str) -> Field:
+        return np.arange(len(p.x), dtype=np.float32) % 2
 
 
 def graph_of(

@@ -36,3 +36,10 @@ def around_ball(q: Vec3, radius: Field, size: Field) -> Vec2:
     cap = Vec2(q.x, select(q.y < 0, q.z, -q.z)) * (count / (2 * math.pi * radius))
     flat = select(abs(belt.y) > np.floor(count * (2 / 3) + 0.5) / 4, cap, belt)
     return Vec2(*(flat + 0.5))
+
+
+def around_axis(axis: Vec3, normal: Vec3) -> tuple[Vec3, Vec3]:
+    """East and north, on a ball that spins about the axis. At the poles both fade to zero."""
+    east = axis.cross(normal)
+    east = east * (1 / np.maximum(east.length(), 1e-6))
+    return east, normal.cross(east)

@@ -239,7 +239,7 @@ def test_a_tile_from_python_needs_levels_only_for_whole_numbers(script, folder):
         ("MAPS = {'transmission': lambda p: 0.5}\ntexture = 0.5", False),
     ],
 )
-def test_only_glass_is_said_to_start_out_opaque(cli, script, source, warned):
+def test_only_glass_is_said_to_be_left_out(cli, script, source, warned):
     result = cli(f"bake {script(source)} --for godot --size 16 --samples 1 -o set.zip")
     assert result.status == 0
-    assert ("starts out opaque" in result.err) == warned
+    assert ("no place for mine's transmission" in result.err) == warned

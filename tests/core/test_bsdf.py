@@ -19,7 +19,8 @@ def bsdf_of(material, angle, normal=UP, shading=None, inside=False):
     up, origin = Vec3(*np.float32(normal)), Vec3(*np.float32([0, 0, 0]))
     incoming = Vec3(*np.float32([np.sin(angle), 0, -np.cos(angle)]))
     tilted = up if shading is None else Vec3(*np.float32(shading))
-    parameters = material if isinstance(material, Parameters) else material.parameters(origin)
+    given = isinstance(material, Parameters)
+    parameters = material if given else material.read(origin, lambda found: found.parameters)
     return BSDF(parameters.safe(Sanitizer()), Frame(up, tilted, incoming, np.bool_(inside)))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,10 @@ from ...backends.driver import Driver, Progress, warn_of_range
 from ...backends.film import Film
 from ...images import alpha
 from ...images.filters import Floats
-from ...images.maps import Map
+from ...images.maps import LOBES, Map
 from ...library.seams import SeamBlend
 from ...library.slices import MapAt
+from ...shading.materials import Diffuse
 from .canvas import Canvas
 from .engines import ENGINES, ORM
 from .inventory import Inventory, need_levels
@@ -30,6 +32,14 @@ _OWN_LEVELS = (
 )
 
 
+class Layout(NamedTuple):
+    """What one set has, and where."""
+
+    inventory: Inventory
+    canvas: Canvas
+    kept: frozenset[str] = frozenset()  # the maps in whose place a model keeps its own
+
+
 @dataclass
 class Baker:
     inventory: Inventory
@@ -37,6 +47,7 @@ class Baker:
     settings: BakeSettings
     engine: str | None
     progress: Progress | None
+    kept: frozenset[str] = frozenset()  # as in `Layout`
 
     @property
     def relief(self) -> float:
@@ -45,7 +56,10 @@ class Baker:
             return self.settings.strength
         if self.inventory.has_height:
             return 1.0
-        return 0.0 if self.engine else RELIEF  # as in a render, an engine's material is then smooth
+        # As in a render, an engine's material is then smooth, and so is one that has a normal.
+        return (
+            0.0 if self.engine or self.inventory.has_tilt or self.inventory.form.covers else RELIEF
+        )
 
     def scales(self, maps: Mapping[str, Map], floats: bool = False) -> dict[str, float]:
         """What the files of these maps cannot hold. Lengths are in the units of what wears them."""
@@ -62,18 +76,21 @@ class Baker:
 
     def maps(self, kinds: Sequence[str]) -> dict[str, Map]:
         wanted = [part for kind in kinds for part in (ORM if kind == "orm" else [kind])]
-        # A model has an occlusion of its own, which only a true height adds to.
-        own = self.canvas.own_map("occlusion") is not None
-        derived = "occlusion" in wanted and (
-            not own or self.inventory.has_height or self.settings.strength
-        )
+        # A model or a material has an occlusion of its own, which only a true height adds to.
+        inventory, raised = self.inventory, self.inventory.has_height or self.settings.strength
+        own = inventory.has_occlusion or self.canvas.own_map("occlusion") is not None
+        derived = "occlusion" in wanted and "occlusion" not in self.kept and (not own or raised)
         sampled = dict.fromkeys([*wanted, "height"] if derived else wanted)
         if not own:
             sampled.pop("occlusion", None)
-        with self.inventory.file.explained():
-            specs = list(map(self._spec, sampled))
+        tilted = ["tilt"] if "normal" in sampled and inventory.has_tilt else []
+        with inventory.file.explained():
+            specs = [*map(self._spec, sampled), *(self._own_spec(kind) for kind in tilted)]
             means = self._means(specs, self.canvas)
-            maps = {spec.kind: self._map(spec, means[spec.kind]) for spec in specs}
+            if "normal" in sampled:
+                slopes = means[list(sampled).index("normal")]
+                _to_normals(slopes, self.relief, means[-1] if tilted else None, self._green)
+            maps = dict(zip(sampled, map(self._map, specs, means), strict=False))
         if derived:
             relief = self._occlusion(maps["height"])
             relief.values *= maps["occlusion"].values if own else 1
@@ -84,45 +101,63 @@ class Baker:
             orm.edges = edges.pop() if len(edges) == 1 else orm.edges
         return {kind: maps[kind] for kind in kinds}
 
-    def _spec(self, kind: str) -> MapSpec:
-        named = kind in self.inventory.file.extras
-        own = self.inventory.extra(kind) if named else self.canvas.own_map(kind)
-        spec = MapSpec(kind, self.inventory.depth(kind), own)
+    @property
+    def _green(self) -> float:
+        """1 where a map's green points up, and −1 where it points down."""
+        convention = ENGINES[self.engine].convention if self.engine else self.settings.convention
+        return 1 if convention == "opengl" else -1
+
+    def _spec(self, name: str) -> MapSpec:
+        inventory = self.inventory
+        if (kind := inventory.kind_of(name)) is None:
+            return self._fitted(MapSpec(name, inventory.depth(name), inventory.extra(name)))
+        if kind == "occlusion" and not inventory.has_occlusion:
+            return self._fitted(MapSpec(kind, 1, self.canvas.own_map(kind)))
+        if kind == "normal" and not self.relief:
+            return MapSpec(kind, 3, Diffuse(0.0))
+        return self._own_spec(kind)
+
+    def _own_spec(self, kind: str) -> MapSpec:
+        depth = 2 if kind == "tilt" else self.inventory.depth(self.inventory.name_of(kind))
+        return self._fitted(MapSpec(kind, depth))
+
+    def _fitted(self, spec: MapSpec) -> MapSpec:
+        """To the canvas, whose edges may be blended, and on which a height may have steps."""
         if self.canvas.blended:
             spec = spec._replace(blend=SeamBlend(self.canvas.blended, self._read(spec)))
-        return spec._replace(stepped=kind == "normal" and self.canvas.has_steps(self._read(spec)))
+        stepped = spec.kind == "normal" and self.canvas.has_steps(self._read(spec))
+        return spec._replace(stepped=stepped)
 
     def _read(self, spec: MapSpec) -> MapAt:
         return partial(MapReader(self.inventory.material, self.canvas).value, spec)
 
-    def _means(self, specs: Sequence[MapSpec], canvas: Canvas) -> dict[str, Floats]:
+    def _means(self, specs: Sequence[MapSpec], canvas: Canvas) -> list[Floats]:
         """Views of one film, which each map then changes in place."""
         ends = np.cumsum([spec.depth for spec in specs]).tolist()
         job = BakeJob(MapReader(self.inventory.material, canvas, specs), self.settings.samples)
         film = Film(*canvas.film, ends[-1])
         file, audited = self.inventory.file, self.inventory.audited
-        graphs = {spec.kind if spec.kind in file.extras else None for spec in specs}
+        graphs = {spec.kind if spec.own and spec.kind in file.extras else None for spec in specs}
         driver = Driver(job, **self.settings.work, audit=not (file.bundled or graphs <= audited))
         audited |= graphs
         driver.render(film, self.settings.samples, self.progress)
         means = canvas.developed(film.develop(last=True))
         pairs = zip(specs, ends, strict=True)
-        return {spec.kind: means[..., end - spec.depth : end] for spec, end in pairs}
+        return [means[..., end - spec.depth : end] for spec, end in pairs]
 
     def _map(self, spec: MapSpec, means: Floats) -> Map:
         kind = spec.kind
         if spec.depth == 4:
             for row in means:
                 row[:] = alpha.straight(row)
-        if kind == "normal":
-            convention = (
-                ENGINES[self.engine].convention if self.engine else self.settings.convention
-            )
-            _to_normals(means, self.relief, convention)
+        if kind == "anisotropy" and not spec.own:
+            _to_directions(means, self._green)
         elif kind == "color":
             warn_of_range(means)
         values = means[..., 0] if spec.depth == 1 else means
-        result = Map(kind, values)
+        result = Map("extra" if spec.own and kind in LOBES else kind, values)
+        if kind == "ior" and not spec.own:
+            result.levels = 1.0, max(float(values.max()), 2.0)
         result.edges = self.canvas.edges(self._read(spec))
         if kind == "height":
             given, in_units = self.settings.levels, self.inventory.has_height
@@ -139,7 +174,7 @@ class Baker:
 
         def bake(canvas: Canvas) -> Floats:
             with self.inventory.file.explained():
-                return quiet._means([self._spec("height")], canvas)["height"][..., 0] * relief
+                return quiet._means([self._spec("height")], canvas)[0][..., 0] * relief
 
         result = Map(
             "occlusion", self.canvas.occlusion(heights.values * relief, heights.edges, bake)
@@ -155,9 +190,17 @@ def _levels(heights: NDArray[np.float32], in_units: bool) -> tuple[float, float]
     return (low, high) if low < high else (low - 1, high + 1)
 
 
-def _to_normals(slopes: Floats, strength: float, convention: str) -> None:
+def _to_normals(slopes: Floats, strength: float, tilts: Floats | None, green: float) -> None:
     """In place. Slopes are averaged over a texel first, so they are those of the height map."""
-    lean = -strength * np.array([1, 1 if convention == "opengl" else -1, 0])
-    for row in slopes:
-        normal = row * lean + (0, 0, 1)
+    for k, row in enumerate(slopes):
+        normal = row * (-strength, -strength, 0) + (0, 0, 1)
+        normal[:, :2] += 0 if tilts is None else tilts[k]
+        normal[:, 1] *= green
         row[:] = 0.5 + normal * (0.5 / np.sqrt(np.einsum("ij,ij->i", normal, normal)))[:, None]
+
+
+def _to_directions(means: Floats, green: float) -> None:
+    """In place. The first two channels become a unit vector, held as a normal's are."""
+    for row in means:
+        angles = np.arctan2(green * row[:, 1], row[:, 0])
+        row[:, 0], row[:, 1] = 0.5 + 0.5 * np.cos(angles), 0.5 + 0.5 * np.sin(angles)

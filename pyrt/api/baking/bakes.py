@@ -9,24 +9,22 @@ from functools import cached_property
 from ...backends.driver import Progress
 from ...errors import checks
 from ...errors.notices import warn
-from ...images.maps import KINDS, Map
+from ...images.maps import KINDS, LOBES, Map
 from ...library.sizes import Size, parse_size
 from ...library.texture_file import TextureFile
 from ...library.view import fit_model
 from ...tracing.limit import tracing_for
 from ..renderer import is_compiled
-from . import placing
-from .baker import RELIEF, Baker
-from .canvas import Canvas
+from . import material_files, placing
+from .baker import RELIEF, Baker, Layout
 from .engines import ENGINES
 from .inventory import Inventory
-from .options import BakeOptions, BakeSettings, switch
+from .options import USUAL_SIDE, BakeOptions, BakeSettings, switch
 from .packing import PackedMaps
 from .sets import MapSet
 
 FLAT = 0.1  # a mean slope that hardly shows
 
-_OF_HEIGHT = "height", "normal", "occlusion"  # but a model has an occlusion of its own
 _STEPS = 1000  # of progress, in each of several sets
 _SHADED = {"occlusion", "orm"}
 
@@ -40,7 +38,8 @@ class Bake:
         if unknown := options.keys() - BakeOptions.__annotations__.keys():
             raise TypeError(f"bake() got an unexpected keyword argument {min(unknown)!r}")
         self.file, self._options = file, options
-        self.fitted = fit_model(file, options.get("model"), options.get("parts"), options.get("up"))
+        model = file.subject if options.get("model") is None else options["model"]
+        self.fitted = fit_model(file, model, options.get("parts"), options.get("up"))
         self.model_name = self.fitted.mesh.model.name if self.fitted else None
         self.unwrap = switch(options, "unwrap")
         if self.unwrap and not self.fitted:
@@ -48,21 +47,32 @@ class Bake:
         self._values = file.values(options.get("params"), options.get("seed"))
         self._settings = BakeSettings(options)
         self._projection = placing.projection_of(file, options, on_model=self.fitted is not None)
-        self.size = map_size(size, self._projection)
+        self.size, self._is_sized = map_size(size, self._projection), size is not None
 
     @cached_property
     def inventory(self) -> Inventory:
         """This is the first that runs the texture."""
         work = self._settings.work
         with tracing_for(work.get("backend", "auto"), *self.size, self._settings.samples):
-            return Inventory(self.file, self._values, is_compiled(work))
+            wearer = self.fitted.mesh.model if self.fitted else None
+            return Inventory(self.file, self._values, is_compiled(work), wearer)
+
+    def sets(self, several: bool) -> list[str]:
+        """The names of the sets that a bake of `several` maps, or of one, has."""
+        if not self.fitted:
+            return [""]
+        from . import layouts  # a page that has no model does not wait for its code
+
+        form = self.inventory.form
+        fitted = self.fitted._replace(named=form.named)
+        return list(layouts.groups(fitted, self.unwrap, several, form.covers))
 
     def names(self, map: Names) -> list[str]:
         if map is None:
             return []
         text = ",".join(f"{name}" for name in map) if isinstance(map, list | tuple) else str(map)
         names = re.split(r"[\s,]+", text.lower().strip(", "))
-        known = *KINDS, *self.file.extras, "all"
+        known = list(dict.fromkeys([*KINDS, *LOBES, *self.file.extras, "all"]))
         return [checks.choice("map", "color" if n == "colour" else n, known) for n in names]
 
     def kinds(self, map: Names) -> list[str]:
@@ -79,15 +89,15 @@ class Bake:
                 raise ValueError(
                     f"{engine} has its own maps and normals. Name no map or convention."
                 )
-            kinds = self._engine_maps(engine)
-        inventory, canvases = self._canvases(names, kinds, engine)
-        packed = {}
-        for k, (name, canvas) in enumerate(canvases.items()):
-            share = progress and _share(progress, k, len(canvases))
-            baker = Baker(inventory, canvas, settings, engine, share)
-            maps = baker.maps(kinds)
+            kinds = self._engine_maps(self.inventory, engine)
+            self._warn_of_dropped(engine)
+        sets, packed = self._layouts(names, kinds, engine), {}
+        for k, (name, (inventory, canvas, kept)) in enumerate(sets.items()):
+            share = progress and _share(progress, k, len(sets))
+            baker = Baker(inventory, canvas, settings, engine, share, kept)
+            maps = baker.maps(self._engine_maps(inventory, engine) if engine else kinds)
             # These two come unasked because they might have varied. If they did not, they go.
-            for kind in {"emission", "metallic"}.intersection(kinds).difference(names):
+            for kind in {"emission", "metallic"}.intersection(maps).difference(names):
                 if len(maps) > 1 and not maps[kind].values.any():
                     del maps[kind]
             packed[name] = PackedMaps(baker, maps, complete=bool(engine) or "all" in names)
@@ -101,10 +111,10 @@ class Bake:
         if tile and not self._settings.levels:
             self.inventory.check_levels()
 
-    def _canvases(
+    def _layouts(
         self, names: Sequence[str], kinds: Sequence[str], engine: str | None
-    ) -> tuple[Inventory, Mapping[str, Canvas]]:
-        """Each set's, with the inventory to bake: a seamless one may have another `period`."""
+    ) -> Mapping[str, Layout]:
+        """Each set's. A seamless one may have an inventory with another `period`."""
         inventory = self.inventory
         if self.fitted:
             from . import layouts  # a page that has no model does not wait for its code
@@ -112,25 +122,44 @@ class Bake:
             shaded: layouts.Occlusion = (
                 "named" if _SHADED & {*names} else "included" if _SHADED & {*kinds} else ""
             )
-            several, maps_at = len(kinds) > 1, inventory.maps_at
-            return inventory, layouts.canvases(
-                self.fitted, self.size, maps_at, self.unwrap, several, shaded
+            fitted = self.fitted._replace(named=inventory.form.named)
+            size = self.size if self._is_sized or not inventory.form.covers else None
+            keeping = self._kept if engine == "gltf" else lambda *_: frozenset[str]()
+            return layouts.layouts(
+                fitted, inventory, size, self.unwrap, len(kinds) > 1, shaded, keeping
             )
         if self._projection != "flat":
-            return inventory, {"": placing.globe(self._options, self.size)}
-        inventory, canvas = placing.sheet(self._options, inventory, self.size, tiles=bool(engine))
+            return {"": Layout(inventory, placing.globe(self._options, self.size))}
+        sheet = placing.sheet(self._options, inventory, self.size, tiles=bool(engine))
         if engine and "height" in kinds:
             self.check_levels()  # an engine's height is always a PNG
-        return inventory, {"": canvas}
+        return {"": Layout(*sheet)}
 
-    def _engine_maps(self, engine: str) -> list[str]:
-        inventory, name = self.inventory, self.file.name
-        if not inventory.is_zero("transmission") and engine not in ("gltf", "blender"):
-            warn(f"No map says that {name} is glass, so in {engine} it starts out opaque.")
-        raised = inventory.has_height or self._settings.strength
-        flat = () if raised else _OF_HEIGHT[:2] if self.fitted else _OF_HEIGHT
-        kinds = (*ENGINES[engine].kinds, *self.file.extras)
-        return [kind for kind in kinds if inventory.has(kind) and kind not in flat]
+    def _kept(
+        self, inventory: Inventory, materials: Sequence[Mapping[str, object]]
+    ) -> frozenset[str]:
+        """The maps that a .glb takes from these `materials` of the model, as they are."""
+        unchanged = set(inventory.unchanged) | (
+            {"normal"} if not self._settings.strength else set()
+        )
+        return material_files.kept_maps(unchanged, materials)
+
+    def _engine_maps(self, inventory: Inventory, engine: str) -> list[str]:
+        flat = set()
+        if not (inventory.has_height or self._settings.strength):
+            flat = {"height"} if inventory.has_tilt else {"height", "normal"}
+            flat |= set() if self.fitted or inventory.has_occlusion else {"occlusion"}
+        names = (*map(inventory.name_of, ENGINES[engine].kinds), *self.file.extras)
+        return [name for name in names if inventory.has(name) and name not in flat]
+
+    def _warn_of_dropped(self, engine: str) -> None:
+        lobes = "transmission", "clearcoat", "sheen", "anisotropy"
+        dropped = [x for x in lobes if x not in ENGINES[engine].lobes]
+        if dropped := [kind for kind in dropped if not self.inventory.is_zero(kind)]:
+            warn(
+                f"A set for {engine} has no place for {self.file.name}'s {', '.join(dropped)}, so "
+                "that is left out. A .glb keeps it."
+            )
 
     def _warn_if_flat(self, normals: Map) -> None:
         """A bare function of one number a point may well be meant as a height."""
@@ -146,7 +175,7 @@ class Bake:
 
 def map_size(size: Size | None, projection: str) -> tuple[int, int]:
     aspect = 1 if projection == "flat" else 2
-    return parse_size(1024 * aspect if size is None else size, aspect)
+    return parse_size(USUAL_SIDE * aspect if size is None else size, aspect)
 
 
 def _share(progress: Progress, before: int, count: int) -> Progress:

@@ -131,9 +131,9 @@ def described(files: Mapping[str, str], traits: MaterialTraits, slots: Slots) ->
     """One set. `files` are by the blender engine's names, and lie beside the script."""
     black, white = traits.heights
     values = {
-        "IOR": traits.ior,
-        "Specular IOR Level": traits.specular / 2,  # Blender's ½ leaves the index's reflectance
-        "Transmission Weight": traits.transmission,
+        "IOR": traits.lobes["ior"][0],
+        "Specular IOR Level": traits.lobes["specular"][0] / 2,  # ½ leaves the index's reflectance
+        "Transmission Weight": traits.lobes["transmission"][0],
         "Emission Strength": traits.glow if "emission" in files else 0.0,
     }
     return {

@@ -17,8 +17,9 @@ from ...library.slices import Globe, MapAt, Slice
 from ...maths.vec import Field, Vec3
 from ...scene.models.asset.building import AssetBuilder, v_down
 from ...scene.models.asset.document import Asset, Json
+from ...scene.models.asset.gltf_materials import Coat
 from ...shading.interaction import SurfaceInteraction
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...tracing.tree import Record
 
 Heights = Callable[["Canvas"], Floats]  # bakes the heights of a canvas, in scene units
@@ -49,6 +50,11 @@ class Canvas(Record):
         return {}
 
     @property
+    def thickness(self) -> float:
+        """Of what wears the maps, in its mesh's units. A viewer bends rays in glass by so much."""
+        return 0.0
+
+    @property
     def film(self) -> tuple[int, int]:
         """The columns and rows that are sampled."""
         return self.size
@@ -77,7 +83,7 @@ class Canvas(Record):
         """From this canvas's own heights, in scene units, and their edges."""
         raise NotImplementedError
 
-    def dressed(self, name: str, materials: Mapping[Canvas, Json], tangents: bool) -> Asset:
+    def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
         """What wears its material, and those of the bake's other canvases, in a .glb."""
         raise NotImplementedError
 
@@ -124,12 +130,12 @@ class FlatCanvas(_Parametric):
             return "wrapped", "wrapped"
         return "open", "open"
 
-    def dressed(self, name: str, materials: Mapping[Canvas, Json], tangents: bool) -> Asset:
+    def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
         """An upright rectangle that faces +z, where viewers put their camera."""
         uv, faces = _grid(1, 1)
         positions = np.c_[(uv - 0.5) * (self.region.width, self.region.height), np.zeros(4)]
         normals, east = np.tile((0.0, 0.0, 1.0), (4, 1)), np.tile((1.0, 0.0, 0.0), (4, 1))
-        worn = {**materials[self], "doubleSided": True}
+        worn = {**coats[self].material, "doubleSided": True}
         return _sample(name, (positions, normals, east, uv), faces, worn)
 
 
@@ -190,10 +196,14 @@ class GlobeCanvas(_Parametric):
 
     region: Globe
 
+    @property
+    def thickness(self) -> float:
+        return 2 * self.region.radius
+
     def edges(self, read: MapAt) -> Edges:
         return "wrapped", "open"
 
-    def dressed(self, name: str, materials: Mapping[Canvas, Json], tangents: bool) -> Asset:
+    def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
         uv, faces = _grid(96, 48)
         east, north = (
             np.stack(np.broadcast_arrays(*axis), -1) for axis in self.region.tangents(*(uv - 0.5).T)
@@ -201,7 +211,7 @@ class GlobeCanvas(_Parametric):
         normals = np.cross(east, north)
         at_pole = np.isin(uv[faces, 1], (0, 1)).sum(axis=1) == 2
         positions = normals * self.region.radius
-        return _sample(name, (positions, normals, east, uv), faces[~at_pole], materials[self])
+        return _sample(name, (positions, normals, east, uv), faces[~at_pole], coats[self].material)
 
     def _widths(self) -> float | Floats:
         rows = self.size[1]

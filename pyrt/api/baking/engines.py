@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-# A file is a whole map, or packs a grey map into each channel. Smoothness is 1 − roughness.
+from ...images.maps import LOBES
+
+# A file is a whole map, or packs the channels of several in turn. Smoothness is 1 − roughness.
 Packing = str | tuple[str | None, ...]
 ORM = "occlusion", "roughness", "metallic"
 
@@ -16,19 +18,32 @@ class Engine(NamedTuple):
     prefix: str = ""
     material: str = ""  # the ending of the file that ties the maps together
     advice: str = ""  # what is left to do by hand
+    lobes: tuple[str, ...] = ()  # those of LOBES that it keeps, as maps or as numbers
 
     @property
     def kinds(self) -> list[str]:
-        """The maps that its files are made of."""
+        """The maps that its files and its numbers are made of."""
         packings = ([own] if isinstance(own, str) else own for own in self.files.values())
         names = (name for packing in packings for name in packing if name)
-        return list(dict.fromkeys(name.replace("smoothness", "roughness") for name in names))
+        kinds = (name.replace("smoothness", "roughness") for name in names)
+        return list(dict.fromkeys([*kinds, *self.lobes]))
 
 
 ENGINES = {
     "gltf": Engine(
-        {"baseColor": "color", "orm": ORM, "normal": "normal", "emissive": "emission"},
+        {
+            "baseColor": "color",
+            "orm": ORM,
+            "normal": "normal",
+            "emissive": "emission",
+            "specular": ("specular_color", "specular"),
+            "transmission": ("transmission", None, None),
+            "clearcoat": ("clearcoat", "clearcoat_roughness", None),
+            "sheen": ("sheen", "sheen_roughness"),
+            "anisotropy": "anisotropy",
+        },
         material="glb",
+        lobes=LOBES,
     ),
     "godot": Engine(
         {
@@ -75,6 +90,7 @@ ENGINES = {
             "occlusion": "occlusion",
         },
         material="py",
+        lobes=("specular", "ior", "transmission"),
         advice="In Blender, select your objects, open the set's .py file in the Text Editor, and "
         "press Run Script. If the set has a .glb, the script imports that and paints it instead.",
     ),

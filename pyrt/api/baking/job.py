@@ -14,13 +14,15 @@ from ...integrator.step import Step
 from ...library.seams import SeamBlend
 from ...maths.functions import fract
 from ...maths.vec import Field, Vec3
-from ...shading.interaction import moved, slope
-from ...shading.materials import Material
+from ...shading.interaction import moved, slope, tangents
+from ...shading.material import Material
 from ...shading.parameters import Channels
 from ...shading.texture import Sanitizer, channels
 from ...shading.unlit import maps_at
 from ...tracing.tree import Record
 from .canvas import Canvas, Texel
+
+_DIRECTED = "tilt", "anisotropy"  # their first two channels are a vector in tangent space
 
 
 class MapSpec(NamedTuple):
@@ -54,6 +56,7 @@ class MapReader(Record):
         def value(spec: MapSpec) -> Channels:
             own = spec.own
             copies = [maps_at(own, ["color"], q)[0] for q in points] if own else next(shared)
+            copies = [each[: spec.depth] for each in copies]
             return spec.blend(p, copies) if spec.blend else copies[0]
 
         return list(map(value, specs))
@@ -63,19 +66,19 @@ class MapReader(Record):
 
     def slopes(self, spec: MapSpec, texel: Texel) -> Channels:
         """The height's rise to the right and upward."""
-        p, tangents = texel.point, (texel.right, texel.up)
+        p, axes = texel.point, (texel.right, texel.up)
 
         def height(q: Vec3) -> Field:
             return self.value(spec, q)[0]
 
         if not spec.stepped:
-            return (*map(slope(height, p).dot, tangents), 0.0)
+            return (*map(slope(height, p).dot, axes), 0.0)
 
         def rise(tangent: Vec3, size: Field) -> Field:
             step = tangent * (size / 2)
             return (height(moved(p, p + step)) - height(moved(p, p - step))) / size
 
-        return (*map(rise, tangents, texel.size), 0.0)
+        return (*map(rise, axes, texel.size), 0.0)
 
     def light(self, texel: Texel) -> list[Field]:
         plain = [spec for spec in self.specs if spec.kind != "normal"]
@@ -83,11 +86,19 @@ class MapReader(Record):
         light: list[Field] = []
         for spec in self.specs:
             parts = self.slopes(spec, texel) if spec.kind == "normal" else next(values)
+            if spec.kind in _DIRECTED and spec.own is None:
+                parts = (*_in_frame(parts[0], parts[1], texel), *parts[2:])
             if len(parts) == 4:
                 weight = alpha.weight(parts[3])
                 parts = (*(part * weight for part in parts[:3]), weight)
             light += channels(parts, texel.point) * (spec.depth // len(parts))
         return light
+
+
+def _in_frame(x: Field, y: Field, texel: Texel) -> Channels:
+    """From the surface's tangent space to the map's, which new UVs have turned."""
+    across, upward = tangents(texel.point)
+    return tuple(map((across * x + upward * y).dot, (texel.right, texel.up)))
 
 
 class _Pattern(Sampler):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import compress, count
 from typing import Literal
 
 import numpy as np
 
 from ...errors.notices import warn
+from ...images.texels import Texels
 from ...library.joins import MapsAt
 from ...library.mesh_stages import FittedModel
 from ...library.slices import Samples
@@ -18,10 +21,17 @@ from ...scene.models import atlas as atlases
 from ...scene.models.asset import gltf_materials
 from ...scene.models.atlas import Atlas
 from ...scene.models.model import Model
+from ...scene.models.part_materials import digits
+from ...tracing.tree import leaves
+from .baker import Layout
+from .inventory import Inventory
 from .model_canvas import ModelCanvas, own_occlusion
+from .options import USUAL_SIDE
 from .uv_check import UvCheck
 
 MOST_SETS = 12
+_PALETTE = 256  # a map with a shorter side than this is too small to paint on
+_LARGEST = 4096
 _VISIBLE_SHADE = 0.1  # a difference in occlusion
 _REST = "other"  # the set of the parts that had no maps
 
@@ -29,63 +39,91 @@ _REST = "other"  # the set of the parts that had no maps
 Occlusion = Literal["named", "included", ""]
 
 
-def groups(fitted: FittedModel, unwrap: bool | None, several: bool) -> dict[str, list[int]]:
+def groups(
+    fitted: FittedModel, unwrap: bool | None, several: bool, covers: bool
+) -> dict[str, list[int]]:
     """The parts that are baked, by the names of their sets. A lone set's is empty.
 
-    Only a bake of `several` maps gets more than one.
+    Only a bake of `several` maps gets more than one. One that `covers` the model's own materials
+    gets as many as it takes to keep their detail.
     """
-    model, chosen = fitted.mesh.model, fitted.mesh.chosen(fitted.parts)
+    model, chosen = fitted.mesh.model, fitted.chosen
     leaders = set(compress(model.leaders(chosen), chosen))
     parts = sorted(k for k in leaders if model.areas[model.parts[k].faces].any())
     if not parts:
         raise ValueError("Those parts have no area: all their triangles are lines or points.")
-    found = _by_material(model, parts) if several and not unwrap else {}
-    return found if 1 < len(found) <= (MOST_SETS if unwrap is None else len(found)) else {"": parts}
+    found = _by_material(model, parts) if several and (covers or not unwrap) else {}
+    most = MOST_SETS if unwrap is None and not covers else len(found)
+    return found if 1 < len(found) <= most else {"": parts}
 
 
-def canvases(
+def layouts(
     fitted: FittedModel,
-    size: tuple[int, int],
-    maps_at: MapsAt,
+    whole: Inventory,
+    size: tuple[int, int] | None,
     unwrap: bool | None,
     several: bool,
     occlusion: Occlusion,
-) -> dict[str, ModelCanvas]:
-    """For each of the `groups`. With `unwrap` None, UVs are kept where they serve."""
-    model, chosen = fitted.mesh.model, fitted.mesh.chosen(fitted.parts)
+    keeping: Callable[[Inventory, Sequence[Mapping[str, object]]], frozenset[str]],
+) -> dict[str, Layout]:
+    """For each of the `groups`. With `unwrap` None, UVs are kept where they serve.
+
+    With no `size`, each set's follows the maps that it had. `keeping` gives the maps that need no
+    baking while the UVs stay.
+    """
+    model, chosen = fitted.mesh.model, fitted.chosen
     worn = (model.parts[k] for k in set(compress(model.leaders(chosen), chosen)))
     if unseen := sorted({part.name for part in worn if not model.areas[part.faces].any()}):
         warn(f"With no area at rest, {', '.join(unseen[:5])} cannot be baked, and stays as it is.")
-    laid = {name: Atlas(model, group) for name, group in groups(fitted, unwrap, several).items()}
-    shaded, notes = dict.fromkeys(laid, True), []
-    for name, own in laid.items():
+    planned, notes = {}, []
+    for name, parts in groups(fitted, unwrap, several, whole.form.covers).items():
+        atlas, shaded = Atlas(model, parts), True
+        inventory = whole.on(digits(k in parts for k in range(len(model.parts))))
+        kept = keeping(inventory, [model.parts[k].material for k in parts])
+        wanted = "" if inventory.has_occlusion else occlusion
         whose = f"In the set “{name}”, the UVs" if name else "The model's UVs"
-        bare = [model.parts[k].name for k in own.parts if not atlases.is_mapped(model, k)]
-        if unwrap is False and (bare or not own.area):
+        bare = [model.parts[k].name for k in parts if not atlases.is_mapped(model, k)]
+        if unwrap is False and (bare or not atlas.area):
             raise ValueError(
                 f"{bare[0] if bare else 'The model'} has no UVs to keep. Let pyrt unwrap it, or "
                 "choose only parts that have some."
             )
-        check = UvCheck(fitted, own)
+        check = UvCheck(fitted, atlas)
         if unwrap or bare:
             fault = ""
-        elif fault := _fault(check, maps_at, occlusion == "named"):
-            kept = "They are kept, as asked, so the maps are wrong there."
+        elif fault := _fault(check, partial(inventory.maps_at, skipped=kept), wanted == "named"):
+            asked = "They are kept, as asked, so the maps are wrong there."
             notes.append(
-                f"{whose} {fault}. {kept if unwrap is False else 'pyrt has made new ones.'}"
+                f"{whose} {fault}. {asked if unwrap is False else 'pyrt has made new ones.'}"
             )
         if unwrap or bare or (fault and unwrap is None):
-            laid[name] = Atlas(model, own.parts, fresh=True)
-        elif occlusion == "included" and check.overlaps(_shade, _VISIBLE_SHADE):
-            shaded[name] = False
+            atlas = Atlas(model, parts, fresh=True)
+        elif wanted == "included" and check.overlaps(_shade, _VISIBLE_SHADE):
+            shaded = False
             notes.append(
                 f"{whose} overlap, so the occlusion map leaves out the shadows of the model "
                 "itself. On new UVs it would have them."
             )
-    atlases.unwrap(list(laid.values()))
+        planned[name] = inventory, atlas, shaded, frozenset() if atlas.fresh else kept
+    atlases.unwrap([atlas for _, atlas, _, _ in planned.values()])
     for note in notes:
         warn(note)
-    return {name: ModelCanvas(fitted, laid[name], size, shaded[name]) for name in laid}
+    return {
+        name: Layout(inventory, ModelCanvas(fitted, atlas, size or _own_size(atlas), shaded), kept)
+        for name, (inventory, atlas, shaded, kept) in planned.items()
+    }
+
+
+def _own_size(atlas: Atlas) -> tuple[int, int]:
+    """That of the parts' largest map. New UVs fill a square, and use it less well."""
+    materials = tuple(map(atlas.model.material, atlas.parts))
+    sizes = [leaf.size for leaf in leaves(materials) if isinstance(leaf, Texels)]
+    width, height = max(sizes, key=math.prod, default=(0, 0))
+    if min(width, height) < _PALETTE:
+        return USUAL_SIDE, USUAL_SIDE
+    if atlas.fresh:
+        width = height = max(width, height, USUAL_SIDE)
+    return min(width, _LARGEST), min(height, _LARGEST)
 
 
 def _by_material(model: Model, parts: Sequence[int]) -> dict[str, list[int]]:

@@ -15,7 +15,8 @@ from ...library.mesh_stages import FittedModel
 from ...library.slices import MapAt
 from ...maths.vec import Field, Vec3
 from ...scene.models import coverage
-from ...scene.models.asset.document import Asset, Json
+from ...scene.models.asset.document import Asset
+from ...scene.models.asset.gltf_materials import Coat
 from ...scene.models.atlas import Atlas
 from ...scene.models.model import Part
 from ...scene.models.repainting import BakedMaterial, repainted
@@ -23,7 +24,8 @@ from ...scene.models.uv_lookup import CoveredTexels, Found
 from ...scene.shapes.faces import Face
 from ...shading import directions
 from ...shading.interaction import SurfaceInteraction, moved
-from ...shading.materials import Diffuse, Material
+from ...shading.material import Material
+from ...shading.materials import Diffuse
 from .canvas import Canvas, Heights, Texel
 
 _STEPS_SOUGHT = 4  # the side of the squares in which steps are looked for: a flat map's extent
@@ -56,7 +58,7 @@ class ModelCanvas(Canvas):
 
     def slots(self, everywhere: bool = False) -> dict[str, list[str]]:
         model, found = self.atlas.model, dict[str, list[str]]()
-        chosen, own = self._fitted.mesh.chosen(self._fitted.parts), set(self.atlas.parts)
+        chosen, own = self._fitted.chosen, set(self.atlas.parts)
         for part, worn, leader in zip(model.parts, chosen, model.leaders(chosen), strict=True):
             if everywhere or (worn and leader in own):
                 found.setdefault(part.name, []).append(_slot_name(part))
@@ -129,14 +131,22 @@ class ModelCanvas(Canvas):
         found = filters.occlusion_within(heights, pitch, edges, self.atlas.islands[faces])
         return found.ravel()[covered.texels][nearest]
 
-    def dressed(self, name: str, materials: Mapping[Canvas, Json], tangents: bool) -> Asset:
-        mesh, pairs = self._fitted.given, materials.items()
-        coats = [
-            BakedMaterial(c.atlas, worn, tangents)
-            for c, worn in pairs
-            if isinstance(c, ModelCanvas)
-        ]
-        return repainted(mesh.model, mesh.chosen(self._fitted.parts), coats, mesh.transform)
+    def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
+        mesh = self._fitted.given
+        baked = [BakedMaterial(c.atlas, x) for c, x in coats.items() if isinstance(c, ModelCanvas)]
+        return repainted(mesh.model, self._fitted.chosen, baked, mesh.transform)
+
+    @property
+    def thickness(self) -> float:
+        """The shortest side of the box around its largest part."""
+        model = self.atlas.model
+        part = max(
+            (model.parts[k] for k in self.atlas.parts), key=lambda x: model.areas[x.faces].sum()
+        )
+        points = model.vertices[model.faces[part.faces].ravel()]
+        if part.origin:
+            points = part.origin.asset.attribute(part.origin.said, "POSITION")
+        return float(f"{np.ptp(points, axis=0).min():.4g}")
 
 
 def _slot_name(part: Part) -> str:

@@ -18,6 +18,7 @@ Numbers = float | str | Sequence[float]  # one, or several in a sequence or in t
 
 CONVENTIONS = ("opengl", "directx")
 MAX_SAMPLES = 4096
+USUAL_SIDE = 1024
 
 
 class Placement(TypedDict, total=False):

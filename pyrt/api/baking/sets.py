@@ -11,6 +11,7 @@ from ...images import files
 from ...images.maps import Map
 from ...scene.models.asset import writing
 from ...scene.models.asset.document import Json
+from ...scene.models.asset.gltf_materials import Coat
 from . import blender, manifest, material_files
 from .packing import PackedMaps
 
@@ -147,14 +148,18 @@ class MapSet(Mapping[str, Map]):
 
     def _painted(self, images: Mapping[str, Mapping[str, bytes]]) -> bytes:
         packed = self._packed.items()
-        return self._glb(
-            {k: material_files.gltf(self._stem(k), images[k], v.traits()) for k, v in packed}
-        )
+        worn = {k: material_files.gltf(self._stem(k), images[k], v.traits()) for k, v in packed}
+        return self._glb(worn)
 
     def _glb(self, worn: Mapping[str, Json], tangents: bool = False) -> bytes:
-        by_canvas = {self._packed[name].baker.canvas: said for name, said in worn.items()}
-        bumpy = tangents or any(map.kind == "normal" for map in self.values())
-        return writing.glb(next(iter(by_canvas)).dressed(self.name, by_canvas, bumpy))
+        coats = {}
+        for name, said in worn.items():
+            own = self._packed[name]
+            kept = material_files.kept_slots(own.kept)
+            directed = own.maps.keys() & {"normal", "anisotropy"} - kept
+            covers = own.baker.inventory.form.covers and self.engine == "gltf"
+            coats[own.baker.canvas] = Coat(said, tangents or bool(directed), kept, covers)
+        return writing.glb(next(iter(coats)).dressed(self.name, coats))
 
 
 def save_loose(

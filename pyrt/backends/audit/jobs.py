@@ -11,7 +11,7 @@ import numpy as np
 from ...errors.notices import collected
 from ...integrator import Job
 from ...maths.vec import Vec3
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.sightings import sightings
 from ...shading.texture import Texture
 from ...tracing.tracer import is_traced

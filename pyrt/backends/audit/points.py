@@ -9,7 +9,7 @@ import numpy as np
 from ...maths.vec import Field, Vec3
 from ...shading.graph import untraced
 from ...shading.interaction import Attribute, Surface, SurfaceInteraction, moved, scattered
-from ...shading.materials import Material, outputs_at
+from ...shading.material import Material, outputs_at
 from ...shading.texture import Texture
 from .functions import Functions
 from .trials import POINTS, Converter, Trial
@@ -26,7 +26,8 @@ def texture_trial(texture: Texture | Material, p: Vec3 | None = None) -> Trial:
     def call(convert: Converter) -> object:
         point = SurfaceInteraction.on(_Converted(p, convert), convert(Vec3(*p)))
         # A graph is checked as it is, unless the audit needs to see which line makes each node.
-        return outputs_at(convert(texture if convert.inlines else untraced(texture)), point)
+        found = outputs_at(convert(texture if convert.inlines else untraced(texture)), point)
+        return found.parameters.weighted(), found.bump
 
     return Trial(call, max(map(np.size, p)), Functions(texture))
 
@@ -39,4 +40,5 @@ class _Converted(Surface):
 
     def measure(self, attribute: Attribute[T], p: Vec3, *arguments: Field) -> T:
         # An argument may be traced in one run and plain in the other, so both measure with 1.
-        return self._convert(self._p.measure(attribute, *[1.0] * len(arguments)))
+        given = arguments if attribute.static else [1.0] * len(arguments)
+        return self._convert(self._p.measure(attribute, *given))

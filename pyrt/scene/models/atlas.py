@@ -54,10 +54,7 @@ class Atlas:
 
     def keeps_tangents(self, part: int) -> bool:
         """Whether the file has the part's, for these UVs. An engine then decodes with those."""
-        origin = self.model.parts[part].origin
-        return not self.fresh and bool(
-            origin and {"NORMAL", "TANGENT"} <= origin.said["attributes"].keys()
-        )
+        return not self.fresh and self.model.parts[part].has_tangents
 
     @cached_property
     def tangents(self) -> Floats:

@@ -16,11 +16,9 @@ from .asset.building import AssetBuilder, v_down
 from .asset.document import Json, Numbers, objects
 from .model import Model, Origin, Part
 from .normals import Indices, distinct
-from .own import PLAIN
+from .own import or_plain
 from .tangents import of_corners
 
-# What a render shows where a file has no material. glTF's own default is a metal.
-_PLAIN = {"pbrMetallicRoughness": {"baseColorFactor": [PLAIN] * 3 + [1], "metallicFactor": 0}}
 _FAR = 256  # times its own size from the origin, where float32 would begin to cost it its shape
 
 
@@ -40,9 +38,10 @@ def origins(model: Model, covered: Sequence[bool]) -> list[Origin]:
     found, known = [], dict[tuple[int, bool], int]()
     for part, path, hidden in zip(model.parts, paths, covered, strict=True):
         attributes, triangles = _vertices(model, part, offsets[path[0]], hidden)
-        key = id(part.material) if part.material else 0, "TEXCOORD_0" in attributes and not hidden
+        said = or_plain(part.material, "COLOR_0" in attributes)
+        key = id(said), "TEXCOORD_0" in attributes and not hidden
         if key not in known:
-            known[key] = builder.material(_portable(dict(part.material or _PLAIN), key[1]))
+            known[key] = builder.material(_portable(dict(said), key[1]))
         mesh, k = builder.primitive(nodes[path], attributes, triangles, known[key])
         found.append(Origin(builder.asset, nodes[path], mesh, k))
     return found

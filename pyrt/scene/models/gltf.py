@@ -61,8 +61,9 @@ def read(data: bytes, name: str, references: References) -> list[Submesh]:
             matrices = matrices[used] if len(matrices) > 1 else matrices
         rows = {key: _placed(key, each, matrices, mirrored) for key, each in given.items()}
         arrays = rows.pop("POSITION"), faces, rows.pop("TEXCOORD_0", None), rows.pop("NORMAL", None)
+        colors = rows.pop("COLOR_0", None)
         origin = Origin(asset, node, said["mesh"], k, instance, mirrored, others)
-        pieces.append(Submesh(own, *arrays, tuple(aliases), worn, more=rows, origin=origin))
+        pieces.append(Submesh(own, *arrays, tuple(aliases), worn, (), colors, rows, origin))
     return pieces
 
 
@@ -72,7 +73,7 @@ def _attributes(
     """Those that a render or a bake reads, with the morph targets at their default weights."""
     there = primitive["attributes"]
     frame = ("NORMAL", "TANGENT") if "NORMAL" in there else ()
-    names = "POSITION", *frame, *(f"TEXCOORD_{n}" for n in sorted(uv_sets))
+    names = "POSITION", "COLOR_0", *frame, *(f"TEXCOORD_{n}" for n in sorted(uv_sets))
     rows = {name: asset.attribute(primitive, name) for name in names if name in there}
     if len(set(map(len, rows.values()))) > 1:
         raise IndexError("a primitive's attributes differ in length")
@@ -104,6 +105,8 @@ def _placed(
 ) -> NDArray[np.floating]:
     """An attribute in the scene. There is one matrix, or one for each vertex."""
     linear, sign = matrices[..., :3], -1 if mirrored else 1
+    if name == "COLOR_0":
+        return rows
     if name == "POSITION":
         return normals.times(linear, rows) + matrices[..., 3]
     if name == "NORMAL":

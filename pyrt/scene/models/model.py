@@ -14,13 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 from ...ir.buffer import Buffer, DeferredBuffer
 from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Vec3
-from ...shading.materials import Material
+from ...shading.material import Material
 from ..bvh import BVH, Few
 from . import normals as smoothing
-from . import own, survey
+from . import own, survey, tangents
 from .asset.document import Asset, Json
+from .asset.gltf_materials import uv_set
 from .copies import Copies, PartCopies, corners_of
 from .lattices import Measured, TriangleMesh
+from .part_materials import ByPart, digits
 
 MAX_TRIANGLES = 6_000_000
 
@@ -55,6 +57,11 @@ class Part(NamedTuple):
     material: Mapping[str, Any] = {}  # as asset/gltf_materials.py describes it
     path: tuple[str, ...] = ()  # in a file other than glTF: its object, and its group in that
     origin: Origin | None = None
+
+    @property
+    def has_tangents(self) -> bool:
+        """Whether its file gives them. An engine then decodes a normal map with those."""
+        return bool(self.origin and {"NORMAL", "TANGENT"} <= self.origin.said["attributes"].keys())
 
 
 def check_count(triangles: int) -> None:
@@ -92,7 +99,7 @@ class Model:
         if normals is not None:
             self.normals = _rows("normals", normals, 3, np.float32, len(self.vertices))
         self.parts = tuple(parts) or (Part(self.name, slice(0, len(self.faces))),)
-        self.more = dict(more or {})
+        self.more, self._from_file = dict(more or {}), bool(parts)
         used = np.zeros(len(self.vertices), bool)
         used[self.faces] = True
         self.families = [
@@ -114,7 +121,7 @@ class Model:
             raise ValueError("The model has no area: all its triangles are lines or points.")
         self.families = [family for family in self.families if self.areas[family.faces].any()]
         self._lamps: dict[tuple[bool, ...], Buffer] = {}
-        self._materials: dict[int, Material | float] = {}
+        self._materials: dict[tuple[int, bool], Material] = {}
         self._uv_sets: dict[int, Buffer] = {}
         self._measured: dict[Measure, Measured] = {}
 
@@ -129,11 +136,14 @@ class Model:
         """From the middle of its box to its furthest point."""
         return float(np.linalg.norm(self.outline - (self.low + self.high) / 2, axis=1).max())
 
-    def leaders(self, chosen: Sequence[bool]) -> list[int]:
-        """For each part, the one whose bake it wears: the largest chosen instance of its mesh."""
+    def leaders(self, chosen: Sequence[int]) -> list[int]:
+        """For each part, the one whose bake it wears: the largest chosen instance of its mesh.
+
+        Instances that are chosen with different numbers are baked apart.
+        """
         sizes = [float(f"{area:.3g}") for area in self._part_areas]  # so that the first wins a tie
         keys = [
-            (part.origin.mesh, part.origin.primitive) if part.origin and chosen[k] else k
+            (part.origin.mesh, part.origin.primitive, chosen[k]) if part.origin and chosen[k] else k
             for k, part in enumerate(self.parts)
         ]
         largest = {keys[k]: k for k in sorted(range(len(keys)), key=lambda k: (sizes[k], -k))}
@@ -182,6 +192,39 @@ class Model:
         return Buffer("corners", normals, self.face_parts, uv.reshape(-1, 6))
 
     @cached_property
+    def tangents(self) -> Buffer:
+        """For each face: its corners' tangents and their signs, as its own normal map has them."""
+        return DeferredBuffer("tangents", "f" * 12, self._tangent_columns)
+
+    def _tangent_columns(self) -> list[NDArray[np.float32]]:
+        return [self.corner_tangents.reshape(-1, 12)]
+
+    @cached_property
+    def corner_tangents(self) -> NDArray[np.float32]:
+        """The file's, or else MikkTSpace's on the UVs of each part's normal map."""
+        found = np.zeros((len(self.faces), 3, 4), np.float32)
+        for part in self.parts:
+            corners, number = self.faces[part.faces], uv_set(part.material.get("normalTexture", {}))
+            if part.has_tangents:
+                found[part.faces] = self.more["TANGENT"][corners]
+            elif (uv := self.more.get(f"TEXCOORD_{number}", self.uv)) is not None:
+                normals = self.corner_normals[part.faces]
+                found[part.faces] = tangents.of_corners(self.points[corners], normals, uv[corners])
+        return found
+
+    @cached_property
+    def colors(self) -> Buffer | None:
+        """For each face: its corners' colours, with alpha."""
+        if "COLOR_0" not in self.more:
+            return None
+        return DeferredBuffer("colors", "f" * 12, self._color_columns)
+
+    def _color_columns(self) -> list[NDArray[np.floating]]:
+        colors = self.more["COLOR_0"]
+        opaque = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1)
+        return [opaque[self.faces].reshape(-1, 12)]
+
+    @cached_property
     def bvh(self) -> BVH | Few | Copies:
         (solid,) = np.nonzero(self.areas)
         if len(solid) <= Few.MOST and not self.families:
@@ -211,12 +254,35 @@ class Model:
             )
         return self._measured[measure]
 
-    def material(self, part: int) -> Material | float:
+    @property
+    def key(self) -> str:
+        return self.triangles.key
+
+    @cached_property
+    def part_names(self) -> tuple[str, ...]:
+        """Its objects', groups' and materials'. One that came from arrays has none."""
+        names = (name for part in self.parts for name in (part.name, *part.aliases))
+        return tuple(dict.fromkeys(names)) if self._from_file else ()
+
+    def parts_named(self, name: str) -> str:
+        wanted = name.strip().casefold()
+        return digits(wanted in map(str.casefold, (x.name, *x.aliases)) for x in self.parts)
+
+    @cached_property
+    def own_material(self) -> Material:
+        """Each part's, as one."""
+        return ByPart(list(map(self.material, range(len(self.parts)))), self.key)
+
+    def material(self, part: int) -> Material:
         """The file's own. Its images are decoded only now, so never for a part that is covered."""
-        first = self._first_alike[part]
-        if first not in self._materials:
-            self._materials[first] = own.material(self.parts[first].material, self._uv_set)
-        return self._materials[first]
+        said, colors = self.parts[part], self.more.get("COLOR_0")
+        tinted = colors is not None and bool(colors[self.faces[said.faces]].min() < 1)
+        key = self._first_alike[part], tinted
+        if key not in self._materials:
+            self._materials[key] = own.material(
+                said.material, self._uv_set, tinted, said.has_tangents
+            )
+        return self._materials[key]
 
     def _uv_set(self, number: int) -> Buffer | None:
         """For each face, its corners' coordinates in a further set of UVs."""
@@ -227,8 +293,9 @@ class Model:
 
     @cached_property
     def _first_alike(self) -> list[int]:
-        firsts: dict[int, int] = {}
-        return [firsts.setdefault(id(part.material), k) for k, part in enumerate(self.parts)]
+        firsts: dict[tuple[int, bool], int] = {}
+        keys = ((id(part.material), part.has_tangents) for part in self.parts)
+        return [firsts.setdefault(key, k) for k, key in enumerate(keys)]
 
     def lamp(self, shining: tuple[bool, ...]) -> Buffer:
         """For each face: the share of the shining parts' area that lies before it, and its own."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,71 +12,104 @@ from ...errors.notices import warn
 from ...ir.buffer import Buffer
 from ...maths.vec import Field, Vec2, Vec3
 from ...shading.image_texture import UntaggedImageTexture
-from ...shading.interaction import SurfaceInteraction, on_mesh
-from ...shading.materials import PBR, Glass
-from ...shading.parameters import brightest, grey, rgb
+from ...shading.interaction import SurfaceInteraction, on_mesh, vertex_alpha
+from ...shading.materials import PBR
+from ...shading.parameters import MAX_IOR, Channels, brightest, grey, rgb
 from ...shading.texture import Bound, Texture, read
+from ...shading.underneath import GREY
 from ...tracing.control import lookup, select
 from .asset.document import CLAMP, MIRROR, Json
-from .asset.gltf_materials import uv_set
+from .asset.gltf_materials import EXTENDED, LOOKS, TRANSFORM, uv_set
 
-PLAIN = 0.8  # of a part that has no material
 _WRAPS = {CLAMP: "clamp", MIRROR: "mirror"}
 _NEAREST = 9728
 _F0 = 0.04  # what a dielectric reflects head on
+_FINISH = {"metallicFactor": 0, "roughnessFactor": GREY.roughness}
+_GREY = {"pbrMetallicRoughness": {"baseColorFactor": [*[GREY.color] * 3, 1], **_FINISH}}
+_WHITE = {"pbrMetallicRoughness": _FINISH}
 
 UvSets = Callable[[int], Buffer | None]  # by number, but for the first: each face's corners
 
 
-def material(said: Mapping[str, Any], uv_sets: UvSets) -> PBR | Glass | float:
-    if not said:
-        return PLAIN
-    pbr, extensions = said.get("pbrMetallicRoughness", {}), said.get("extensions", {})
+def or_plain(said: Mapping[str, Any], tinted: bool) -> Mapping[str, Any]:
+    """Where a file has no material: grey, or its vertex colours. glTF's own default is a metal."""
+    return said or (_WHITE if tinted else _GREY)
 
-    def extended(name: str, key: str, default: float) -> float:
-        return float(extensions.get(f"KHR_materials_{name}", {}).get(key, default))
 
-    def mapped(
-        texture: Json | None, factors: Sequence[float], first: int = 0, data: bool = False
-    ) -> Texture:
-        name = f"{said.get('name') or 'A material'}'s image"
-        return _mapped(texture, tuple(map(float, factors)), first, data, name, uv_sets)
+class Pane(PBR):
+    """Its glass is a thin wall, as in glTF for a material that has no volume."""
 
-    color: Texture
-    roughness: Texture
-    metallic: Texture
-    if (older := extensions.get("KHR_materials_pbrSpecularGlossiness")) is not None:
+    plain: ClassVar = PBR.plain._replace(thin=1.0)
+
+
+def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangents: bool) -> PBR:
+    """The colour of a part that is `tinted` is multiplied by its vertices'."""
+    said = or_plain(given, tinted)
+    images = _Images(f"{said.get('name') or 'A material'}'s image", uv_sets)
+    extensions = {k.removeprefix(LOOKS): v for k, v in said.get("extensions", {}).items()}
+    inputs = _base(said, extensions.get("pbrSpecularGlossiness"), images, tinted)
+    for name, (extension, key, usual, channel) in EXTENDED.items():
+        if extension in extensions:
+            own, colored = extensions[extension], isinstance(usual, tuple)
+            factors = np.ravel(own.get(f"{key}Factor", usual)).tolist()
+            texture = own.get(f"{key}Texture") if any(factors) else None
+            if texture or factors != np.ravel(usual).tolist() or name == "sheen_roughness":
+                inputs[name] = images.scaled(texture, factors, channel, data=not colored)
+
+    strength = extensions.get("emissive_strength", {}).get("emissiveStrength", 1)
+    if any(glow := [strength * part for part in said.get("emissiveFactor", ())]):
+        inputs["emission"] = images.scaled(said.get("emissiveTexture"), glow)
+    if (texture := said.get("normalTexture")) and (image := images.reader(texture, data=True)):
+        axes = (Vec2(1.0, 0.0), Vec2(0.0, 1.0)) if has_tangents else _turned_axes(texture)
+        scale = float(texture.get("scale", 1))
+        inputs["normal"] = Bound(_normal, image=image, axes=axes, scale=scale)
+    if (texture := said.get("occlusionTexture")) and (image := images.reader(texture, data=True)):
+        inputs["occlusion"] = Bound(_occlusion, image=image, by=float(texture.get("strength", 1)))
+    if strength := (own := extensions.get("anisotropy", {})).get("anisotropyStrength"):
+        texture, angle = own.get("anisotropyTexture"), float(own.get("anisotropyRotation", 0))
+        image = images.reader(texture, data=True)
+        inputs["anisotropy"] = images.scaled(texture if image else None, [strength], 2, data=True)
+        inputs["anisotropy_rotation"] = Bound(_angle, image=image, more=angle) if image else angle
+    # glTF's index of 0 stands for an infinite one.
+    inputs["ior"] = float(extensions.get("ior", {}).get("ior", 1.5)) or MAX_IOR
+    solid = extensions.get("volume", {}).get("thicknessFactor", 0) > 0
+    return (Pane if "transmission" in inputs and not solid else PBR)(**inputs)
+
+
+def _base(
+    said: Mapping[str, Any], older: Json | None, images: _Images, tinted: bool
+) -> dict[str, Any]:
+    """Colour, roughness, metalness and opacity. `older` has them as specular and glossiness."""
+    if older is not None:
         base, both = older.get("diffuseTexture"), older.get("specularGlossinessTexture")
         *tint, alpha = older.get("diffuseFactor", (1, 1, 1, 1))
-        inputs = {
-            "diffuse": mapped(base, tint),
-            "specular": mapped(both, older.get("specularFactor", (1, 1, 1))),
-            "glossiness": mapped(both, [older.get("glossinessFactor", 1)], 3, data=True),
+        given = {
+            "diffuse": images.scaled(base, tint),
+            "specular": images.scaled(both, older.get("specularFactor", (1, 1, 1))),
+            "glossiness": images.scaled(both, [older.get("glossinessFactor", 1)], 3, data=True),
         }
-        color, roughness, metallic = (Bound(_from_specular, which=k, **inputs) for k in range(3))
+        names = enumerate(("color", "roughness", "metallic"))
+        inputs: dict[str, Any] = {
+            name: Bound(_from_specular, which=k, **given) for k, name in names
+        }
     else:
+        pbr = said.get("pbrMetallicRoughness", {})
         base, both = pbr.get("baseColorTexture"), pbr.get("metallicRoughnessTexture")
         *tint, alpha = pbr.get("baseColorFactor", (1, 1, 1, 1))
-        color = mapped(base, tint)
-        roughness = mapped(both, [pbr.get("roughnessFactor", 1)], 1, data=True)
-        metallic = mapped(both, [pbr.get("metallicFactor", 1)], 2, data=True)
-    ior = extended("ior", "ior", 1.5)
-    if extended("transmission", "transmissionFactor", 0) > 0.5:
-        return Glass(color, ior)
-    mode = said.get("alphaMode", "OPAQUE")
-    opacity = None if mode == "OPAQUE" else mapped(base, [alpha], 3)
-    if mode == "MASK":
-        opacity = Bound(_masked, opacity=opacity, cutoff=float(said.get("alphaCutoff", 0.5)))
-    strength = extended("emissive_strength", "emissiveStrength", 1)
-    glow = [strength * part for part in said.get("emissiveFactor", ())]
-    return PBR(
-        color,
-        roughness,
-        ior=ior,
-        metallic=metallic,
-        opacity=opacity,
-        emission=mapped(said.get("emissiveTexture"), glow) if any(glow) else None,
-    )
+        inputs = {
+            "color": images.scaled(base, tint),
+            "roughness": images.scaled(both, [pbr.get("roughnessFactor", 1)], 1, data=True),
+        }
+        if metallic := pbr.get("metallicFactor", 1):
+            inputs["metallic"] = images.scaled(both, [metallic], 2, data=True)
+    if tinted:
+        inputs["color"] = Bound(_tinted, color=inputs["color"])
+    if (mode := said.get("alphaMode", "OPAQUE")) != "OPAQUE":
+        cutoff = float(said.get("alphaCutoff", 0.5)) if mode == "MASK" else None
+        opacity = images.scaled(base, [alpha], 3)
+        plain = cutoff is None and not tinted
+        inputs["opacity"] = opacity if plain else Bound(_opacity, own=opacity, cutoff=cutoff)
+    return inputs
 
 
 def _from_specular(
@@ -94,47 +127,84 @@ def _from_specular(
     return (np.minimum(color, 1.0), 1 - read(glossiness, p)[0], metallic)[which]
 
 
-def _mapped(
-    texture: Json | None,
-    factors: tuple[float, ...],
-    first: int,
-    data: bool,
-    name: str,
-    uv_sets: UvSets,
-) -> Texture:
-    """The factors, times as many of a texture's channels, from the first."""
-    constant = factors if factors[1:] else factors[0]
-    if not texture or not texture["image"]:
-        return constant
-    sampler = texture["sampler"]
-    across, down = (_WRAPS.get(sampler.get(key), "repeat") for key in ("wrapS", "wrapT"))
-    filter = "nearest" if sampler.get("magFilter") == _NEAREST else "bilinear"
-    try:
-        image = UntaggedImageTexture(texture["image"], data, (across, down), filter, name=name)
-    except ValueError as error:
-        warn(f"{error} The model is drawn without it.")
-        return constant
-    moves = texture.get("extensions", {}).get("KHR_texture_transform", {})
+class _Images(NamedTuple):
+    name: str  # of each, in messages
+    uv_sets: UvSets
+
+    def reader(self, texture: Json | None, data: bool) -> Bound | None:
+        """A function from a point to the texture's four channels there."""
+        if not texture or not texture["image"]:
+            return None
+        sampler = texture["sampler"]
+        across, down = (_WRAPS.get(sampler.get(key), "repeat") for key in ("wrapS", "wrapT"))
+        filter = "nearest" if sampler.get("magFilter") == _NEAREST else "bilinear"
+        try:
+            image = UntaggedImageTexture(
+                texture["image"], data, (across, down), filter, name=self.name
+            )
+        except ValueError as error:
+            warn(f"{error} The model is drawn without it.")
+            return None
+        return Bound(_read, image=image, rows=_rows(texture), corners=self.uv_sets(uv_set(texture)))
+
+    def scaled(
+        self, texture: Json | None, given: Sequence[float], first: int = 0, data: bool = False
+    ) -> Texture:
+        """The factors, times as many of a texture's channels, from the first."""
+        factors = tuple(map(float, given))
+        if image := self.reader(texture, data):
+            return Bound(_scaled, image=image, factors=factors, first=first)
+        return factors if factors[1:] else factors[0]
+
+
+def _rows(texture: Json) -> tuple[Vec3, Vec3]:
+    """The matrix from a surface's (s, t, 1) to the image's. glTF's t runs down."""
+    moves = texture.get("extensions", {}).get(TRANSFORM, {})
     cos, sin = math.cos(moves.get("rotation", 0)), math.sin(moves.get("rotation", 0))
     (wide, tall), (right, lower) = moves.get("scale", (1, 1)), moves.get("offset", (0, 0))
-    rows = Vec3(cos * wide, sin * tall, float(right)), Vec3(-sin * wide, cos * tall, float(lower))
-    corners = uv_sets(uv_set(texture))
-    return Bound(_read, image=image, rows=rows, factors=factors, first=first, corners=corners)
+    return Vec3(cos * wide, sin * tall, float(right)), Vec3(-sin * wide, cos * tall, float(lower))
+
+
+def _turned_axes(texture: Json) -> tuple[Vec2, Vec2]:
+    """The image's right and up in tangent space, where a viewer derives tangents from its UVs."""
+    (a, b, _), (c, d, _) = _rows(texture)
+    sign = -1.0 if a * d < b * c else 1.0
+    right = Vec2(sign * float(d), sign * float(c)) * (1 / (math.hypot(c, d) or 1.0))
+    return right, Vec2(-sign * right.y, sign * right.x)
 
 
 def _read(
     p: SurfaceInteraction,
     image: UntaggedImageTexture,
     rows: tuple[Vec3, Vec3],
-    factors: tuple[float, ...],
-    first: int,
     corners: Buffer | None,
-) -> Field | tuple[Field, ...]:
+) -> Channels:
     u, v = p.uv if corners is None else _further_uv(p, corners)
-    s, t = (row.x * u + row.y * (1 - v) + row.z for row in rows)  # glTF's t runs down
-    channels = image.rgba(Vec2(s, 1 - t))[first:]
-    scaled = tuple(factor * channel for factor, channel in zip(factors, channels, strict=False))
-    return scaled if scaled[1:] else scaled[0]
+    s, t = (row.x * u + row.y * (1 - v) + row.z for row in rows)
+    return image.rgba(Vec2(s, 1 - t))
+
+
+def _scaled(p: Vec3, image: Bound, factors: tuple[float, ...], first: int) -> Channels:
+    pairs = zip(factors, read(image, p)[first:], strict=False)
+    return tuple(factor * channel for factor, channel in pairs)
+
+
+def _normal(p: Vec3, image: Bound, axes: tuple[Vec2, Vec2], scale: float) -> Vec3:
+    x, y, z = (2 * channel - 1 for channel in read(image, p)[:3])
+    return Vec3((axes[0] * x + axes[1] * y) * scale, z)
+
+
+def _occlusion(p: Vec3, image: Bound, by: float) -> Field:
+    return 1 + by * (read(image, p)[0] - 1)
+
+
+def _angle(p: Vec3, image: Bound, more: float) -> Field:
+    x, y, *_ = read(image, p)
+    return np.arctan2(y - 0.5, x - 0.5) + more
+
+
+def _tinted(p: SurfaceInteraction, color: Texture) -> Vec3:
+    return rgb(read(color, p)) * p.vertex_color
 
 
 def _further_uv(p: SurfaceInteraction, corners: Buffer) -> Vec2:
@@ -144,5 +214,6 @@ def _further_uv(p: SurfaceInteraction, corners: Buffer) -> Vec2:
     return first + (second - first) * at.b + (third - first) * at.c
 
 
-def _masked(p: Vec3, opacity: Texture, cutoff: float) -> Field:
-    return np.where(read(opacity, p)[0] >= cutoff, 1.0, 0.0)
+def _opacity(p: Vec3, own: Texture, cutoff: float | None) -> Field:
+    opacity = read(own, p)[0] * vertex_alpha(p)
+    return opacity if cutoff is None else np.where(opacity >= cutoff, 1.0, 0.0)

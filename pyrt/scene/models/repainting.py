@@ -15,6 +15,7 @@ from . import converting
 from .asset import gltf_materials, vertices
 from .asset.building import v_down
 from .asset.document import VARIANTS, Asset, Json, objects
+from .asset.gltf_materials import LOOKS, SLOTS, Coat, take_over
 from .asset.nodes import Hierarchy, put_under
 from .asset.pruning import prune
 from .atlas import Atlas
@@ -22,7 +23,8 @@ from .model import Model, Origin
 from .normals import Floats, cofactors, times, unit
 
 _KEPT = "name", "doubleSided", "extras"  # of a material, with the extensions that are not its look
-_LOOKS = "KHR_materials_"
+# What pyrt neither draws nor bakes stays under a texture that is painted over it, but for these.
+_INSTEAD = f"{LOOKS}unlit", f"{LOOKS}pbrSpecularGlossiness"
 _SHIFTED = -1  # stands for a baked material: the same material, on UV sets that have moved up
 
 
@@ -30,28 +32,30 @@ class BakedMaterial(NamedTuple):
     """A baked material, and the faces that its maps were made for."""
 
     atlas: Atlas
-    material: Json
-    tangents: bool  # whether it has a normal map, or will be given one
+    coat: Coat
 
 
 def repainted(
-    model: Model, chosen: Sequence[bool], materials: Sequence[BakedMaterial], transform: Transform
+    model: Model, chosen: Sequence[int], materials: Sequence[BakedMaterial], transform: Transform
 ) -> Asset:
-    """`chosen` are the parts that wear the materials, and `transform` moves the whole."""
+    """`chosen` is as for `Model.leaders`, and `transform` moves the whole."""
     own = [part.origin for part in model.parts if part.origin]
-    origins = own or converting.origins(model, chosen)
+    keeping = {part for baked in materials if baked.coat.kept for part in baked.atlas.parts}
+    covered = [bool(worn) and k not in keeping for k, worn in enumerate(chosen)]
+    origins = own or converting.origins(model, covered)
     before = origins[0].asset
     asset, hierarchy = before.copy(), Hierarchy(before)
-    painted: dict[tuple[int, int], tuple[Json, int]] = {}
+    painted: dict[tuple[int, int, int], tuple[Json, int]] = {}
     whites: dict[int, int] = {}
     for k, baked in enumerate(materials):
-        for part in baked.atlas.parts:
+        for part in baked.atlas.parts if baked.coat.kept != SLOTS.keys() else ():
             origin = origins[part]
             primitive = _prepared(asset, hierarchy, origin, baked, part)
-            if vertices.untint(asset, primitive, whites) and _variants(primitive):
+            tinted = "baseColor" in baked.coat.kept
+            if not tinted and vertices.untint(asset, primitive, whites) and _variants(primitive):
                 warn("The vertex colours of the baked parts no longer tint their variants either.")
-            painted[origin.mesh, origin.primitive] = primitive, k
-    wearers = [o for o, worn in zip(origins, chosen, strict=True) if worn]
+            painted[origin.mesh, origin.primitive, chosen[part]] = primitive, k
+    wearers = [(o, worn) for o, worn in zip(origins, chosen, strict=True) if worn]
     changed = list(_substitute(asset, hierarchy.shown, wearers, painted))
     _assign_materials(asset, changed, materials)
     matrix = np.eye(4)
@@ -78,9 +82,9 @@ def _prepared(
     if atlas.fresh:
         corners["TEXCOORD_0"] = v_down(atlas.uv[faces, order])
     variants = (asset.all("materials")[mapping["material"]] for mapping in _variants(primitive))
-    if atlas.fresh and baked.tangents and any("normalTexture" in each for each in variants):
+    if atlas.fresh and baked.coat.tangents and any("normalTexture" in each for each in variants):
         vertices.drop_tangents(asset, primitive)  # a viewer then derives each UV set's own
-    elif baked.tangents and not atlas.keeps_tangents(part):
+    elif baked.coat.tangents and not atlas.keeps_tangents(part):
         linear = hierarchy.matrices(origin.node, primitive)[origin.instance, :, :, :3]
         if len(linear) > 1:  # a skin's differ from vertex to vertex
             linear = linear[asset.triangles(primitive)[solid]]
@@ -97,17 +101,18 @@ def _prepared(
 def _substitute(
     asset: Asset,
     shown: Sequence[int],
-    wearers: Sequence[Origin],
-    painted: dict[tuple[int, int], tuple[Json, int]],
+    wearers: Sequence[tuple[Origin, int]],
+    painted: dict[tuple[int, int, int], tuple[Json, int]],
 ) -> Iterator[tuple[Json, Json, int]]:
     """Puts the painted primitives in their meshes. Gives each with the old one and its material.
 
     A mesh is copied only if its instances do not all wear the same.
     """
-    worn: dict[int, set[int]] = {node: set() for node in shown}
-    for origin in (o for o in wearers if (o.mesh, o.primitive) in painted):
-        worn[origin.node].add(origin.primitive)
-    alike: dict[int, dict[tuple[int, ...], list[Json]]] = {}
+    worn: dict[int, set[tuple[int, int]]] = {node: set() for node in shown}
+    for origin, choice in wearers:
+        if (origin.mesh, origin.primitive, choice) in painted:
+            worn[origin.node].add((origin.primitive, choice))
+    alike: dict[int, dict[tuple[tuple[int, int], ...], list[Json]]] = {}
     for index, own in worn.items():
         node = asset.all("nodes")[index]
         alike.setdefault(node["mesh"], {}).setdefault(tuple(sorted(own)), []).append(node)
@@ -118,8 +123,8 @@ def _substitute(
             number = index if mesh is meshes[0] else asset.add("meshes", mesh)
             for node in groups[places]:
                 node["mesh"] = number
-            for k in places:
-                old, (primitive, baked) = mesh["primitives"][k], painted[index, k]
+            for k, choice in places:
+                old, (primitive, baked) = mesh["primitives"][k], painted[index, k, choice]
                 mesh["primitives"][k] = deepcopy(primitive)
                 yield mesh["primitives"][k], old, baked
 
@@ -147,7 +152,7 @@ def _assign_materials(
                 gltf_materials.move_up(new)
             if index is None or index in needed:
                 if "name" in old and baked != _SHIFTED:
-                    new["name"] = f"{old['name']}_{materials[baked].material['name']}"
+                    new["name"] = f"{old['name']}_{materials[baked].coat.material['name']}"
                 made[index, baked] = asset.add("materials", new)
             else:
                 asset.all("materials")[index], made[index, baked] = new, index
@@ -156,13 +161,27 @@ def _assign_materials(
 
 
 def _coated(old: Json, baked: BakedMaterial, textures: gltf_materials.TextureWriter) -> Json:
-    new = textures.indexed(baked.material) | {key: old[key] for key in _KEPT if key in old}
-    if "extras" in baked.material and isinstance(new["extras"], dict):
-        new["extras"] = new["extras"] | baked.material["extras"]
-    others = {k: v for k, v in old.get("extensions", {}).items() if not k.startswith(_LOOKS)}
+    material, _, kept, covers = baked.coat
     if baked.atlas.fresh:
-        gltf_materials.move_up(others)
-    return new | ({"extensions": others | new.get("extensions", {})} if others else {})
+        gltf_materials.move_up(old)
+    new = textures.indexed(material) | {key: old[key] for key in _KEPT if key in old}
+    if "extras" in material and isinstance(new["extras"], dict):
+        new["extras"] = new["extras"] | material["extras"]
+    paths = [path for slot in kept for path in SLOTS[slot]]
+    if "baseColor" in kept:
+        paths.append(("alphaCutoff",))
+    baked_extensions = {path[-1] for slot in SLOTS.values() for path in slot}
+    for name in old.get("extensions", {}).keys() - {*baked_extensions, *_INSTEAD}:
+        if covers or not name.startswith(LOOKS):
+            paths.append(("extensions", name))
+    glass, coat = (LOOKS + name for name in ("transmission", "clearcoat"))
+    if covers and {glass} <= new.get("extensions", {}).keys() & old.get("extensions", {}).keys():
+        paths.append(("extensions", f"{LOOKS}volume"))
+    for path in sorted(paths):
+        take_over(new, old, path)
+    if covers and coat in new.get("extensions", {}):
+        take_over(new, old, ("extensions", coat, "clearcoatNormalTexture"))
+    return {key: value for key, value in new.items() if value != {} or key == "extras"}
 
 
 def _variants(primitive: Json) -> list[Json]:

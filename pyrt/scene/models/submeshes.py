@@ -22,7 +22,7 @@ class Submesh(NamedTuple):
     aliases: tuple[str, ...] = ()
     material: Mapping[str, Any] = {}
     path: tuple[str, ...] = ()  # the object that it belongs to, and then its group in that
-    colors: NDArray[np.float32] | None = None  # each vertex's: linear, of shape (n, 3 or 4)
+    colors: Rows | None = None  # each vertex's: linear, of shape (n, 3 or 4)
     more: Mapping[str, Rows] = {}  # as `Model.more`
     origin: Origin | None = None
 

@@ -16,7 +16,7 @@ from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Field, Triple, Vec2, Vec3, as_color, triple
 from ...noise import line
 from ...shading.interaction import SurfaceInteraction
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.outputs import Outputs
 from ...shading.parameters import Parameters
 from ...shading.texture import Texture
@@ -177,6 +177,9 @@ class Annulus(Primitive):
 
     def measure_local(self, point: Vec3, face: Field) -> Vec3:
         return self.frame.inverse_point(point)
+
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        return self.frame.x, -self.frame.z
 
     def measure_uv(self, point: Vec3, face: Field) -> Vec2:
         local = self.measure_local(point, face)

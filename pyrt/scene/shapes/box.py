@@ -10,7 +10,7 @@ import numpy as np
 
 from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Field, Triple, Vec2, Vec3, triple
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.texture import Texture
 from ...tracing.control import select
 from ..camera import REACH
@@ -129,6 +129,11 @@ class Cuboid(Primitive):
         n, (x, y, z) = self._face(q), q / self.half
         u, v = x * (n.z + abs(n.y)) - z * n.x, y * (1 - abs(n.y)) - z * n.y
         return Vec2(0.5 + 0.5 * u, 0.5 + 0.5 * v)
+
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        normal = self._face(self._centered(point))
+        across = Vec3(normal.z + abs(normal.y), 0.0, -normal.x)
+        return self.frame.direction(across), self.frame.direction(normal.cross(across))
 
     def measure_local(self, point: Vec3, face: Field) -> Vec3:
         return self.frame.inverse_point(point)

@@ -9,7 +9,7 @@ import numpy as np
 from ...ir.buffer import Buffer
 from ...maths.vec import Field, Vec3
 from ...shading.interaction import Given, SurfaceInteraction, on_mesh
-from ...shading.materials import Evaluated, Material
+from ...shading.material import Evaluated, Material
 from ...shading.texture import Bound, Texture
 from ...tracing.control import lookup, select
 from ..models.copies import Copies
@@ -37,12 +37,24 @@ class CopiedTriangles(Triangles):
         own, _, back = self.bvh.original(face)
         return own, super().triangle(own).weights(back.point(q))
 
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        if not self.mapped:
+            return super().measure_tangents(point, face)
+        there = self.bvh.original(face)[1]
+
+        def copied(axis: Vec3) -> Vec3:
+            moved = there.direction(self.frame.inverse_direction(axis))
+            return self.frame.direction(moved) * (axis.length() / (moved.length() + 1e-30))
+
+        across, upward = super().measure_tangents(point, face)
+        return copied(across), copied(upward)
+
     def pdf(self, ray: Ray, hit: Hit) -> Field:
         return select(hit.side.face < self.bvh.count, super().pdf(ray, hit), 0.0)
 
 
 def as_baked(
-    material: Material, model: Model, facets: Facets, chosen: Sequence[bool]
+    material: Material, model: Model, facets: Facets, chosen: Sequence[int]
 ) -> Material | Texture:
     """Each instance among the `chosen` parts wears what the one that is baked does."""
     parts, leaders = model.parts, model.leaders(chosen)

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from ...errors import checks
 from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Vec3
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.texture import Texture
+from ...shading.underneath import unknown_part
 from ..models import loading
 from ..models.model import Model
 from ..models.part_materials import by_part, may_shine
@@ -144,21 +145,20 @@ class Mesh(Shape):
 
     def chosen(self, parts: str | Sequence[str] | None) -> list[bool]:
         """For each of the model's parts, whether it or its group or material has such a name."""
-        known = [(part.name, *part.aliases) for part in self.model.parts]
         if parts is None:
-            return [True] * len(known)
-        names = list(dict.fromkeys(name for own in known for name in own))
-        given = _listed(parts, names) if isinstance(parts, str) else parts
-        wanted = {str(name).strip().casefold(): name for name in given}
-        if unknown := [wanted[x] for x in wanted if x not in map(str.casefold, names)]:
-            listed = ", ".join(f'"{name}"' if "," in name else name for name in names)
-            raise ValueError(f"A part must be one of {listed}, not {unknown[0]!r}.")
-        return [any(name.casefold() in wanted for name in own) for own in known]
+            return [True] * len(self.model.parts)
+        names = self.model.part_names or self.parts
+        chosen = [False] * len(self.model.parts)
+        for name in _listed(parts, names) if isinstance(parts, str) else parts:
+            if "1" not in (named := self.model.parts_named(str(name))):
+                raise ValueError(unknown_part(name, names))
+            chosen = [so_far or digit == "1" for so_far, digit in zip(chosen, named, strict=True)]
+        return chosen
 
     @property
     def material(self) -> Material | Texture:
         """One texture for all its parts."""
-        return by_part(self._part_materials())
+        return by_part(self._part_materials(), self.model.key)
 
     def facets(self) -> Facets:
         """Its surface for a `Face`, with nothing built for rays."""
@@ -169,7 +169,7 @@ class Mesh(Shape):
         shining = tuple(map(may_shine, materials))
         shining = shining if any(shining) else (True,) * len(shining)
         kind = CopiedTriangles if self.model.families else Triangles
-        return [(kind(self.model, *self._frames(), shining), by_part(materials))]
+        return [(kind(self.model, *self._frames(), shining), by_part(materials, self.model.key))]
 
     def is_closed(self) -> bool:
         return self.model.is_closed

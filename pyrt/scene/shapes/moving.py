@@ -9,8 +9,9 @@ from typing import Self, TypeVar
 from ...maths.transform import Transform
 from ...maths.vec import Field, Triple, Vec3, triple
 from ...shading.interaction import Attribute
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.texture import Texture
+from ...shading.underneath import Wearer
 from ..camera import REACH
 from ..ray import Hit, Ray, ShadowRay
 from .faces import HitGeometry
@@ -56,6 +57,9 @@ class Moved(Primitive):
 
     def at(self, time: Field) -> Primitive:
         return Moved(self.inner.at(time), self.offset * time)
+
+    def wearer(self) -> Wearer | None:
+        return self.inner.wearer()
 
     def is_moving(self) -> bool:
         return True

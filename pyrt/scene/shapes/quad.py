@@ -10,7 +10,7 @@ import numpy as np
 
 from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Field, Triple, Vec2, Vec3, triple
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.texture import Texture
 from ...tracing.control import select
 from ..camera import REACH
@@ -93,6 +93,10 @@ class Parallelogram(Primitive):
 
     def measure_uv(self, point: Vec3, face: Field) -> Vec2:
         return Vec2(*(dual.dot(point - self.corner) for dual in self.duals))
+
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        across = self.edges[0].normalized()
+        return across, self.normal.cross(across)
 
     def measure_local(self, point: Vec3, face: Field) -> Vec3:
         return self.frame.inverse_point(point)

@@ -10,8 +10,9 @@ import numpy as np
 from ...errors import checks
 from ...maths.transform import IDENTITY, Transform, rotation
 from ...maths.vec import Field, Triple, Vec3, triple
-from ...shading.materials import Material, as_texture
+from ...shading.material import Material, as_texture
 from ...shading.texture import Texture
+from ...shading.underneath import Wearer
 from ...tracing.control import loop, select, when
 from ...tracing.tree import Record
 from ..camera import REACH
@@ -48,6 +49,10 @@ class Primitive(Faces):
 
     crossings: ClassVar[int] = 1  # how often one straight ray can pass through it
     solid: ClassVar[bool] = True  # a surface, and not a volume's interior
+
+    def wearer(self) -> Wearer | None:
+        """The model that it shows, if any. Only a primitive that is not traced knows this."""
+        return None
 
     def is_moving(self) -> bool:
         return False

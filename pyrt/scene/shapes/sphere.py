@@ -14,9 +14,9 @@ from ...maths.functions import smoothstep
 from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Field, Triple, Vec2, Vec3, triple
 from ...shading import directions
-from ...shading.materials import Material
+from ...shading.material import Material
 from ...shading.texture import Texture
-from ...shading.wrapping import around_ball
+from ...shading.wrapping import around_axis, around_ball
 from ...tracing.control import loop, select, when
 from ..camera import REACH
 from ..media import Atmosphere, Haze
@@ -133,6 +133,9 @@ class Ball(Primitive):
     def measure_wrap(self, point: Vec3, face: Field, size: Field) -> Vec2:
         radius = self.measure_local(self.center + Vec3(self.radius, 0.0, 0.0), face).length()
         return around_ball(self.measure_local(point, face), radius, size)
+
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        return around_axis(self.axes[1], self.measure_normal(point, face))
 
     def measure_curvature(self, point: Vec3, face: Field) -> Field:
         return 1 / self.radius

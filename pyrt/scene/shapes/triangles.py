@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from ...ir.graph import Table
 from ...maths.transform import Transform
 from ...maths.vec import Field, Vec2, Vec3
 from ...shading import directions
 from ...shading.interaction import OnMesh, sphere_uv
+from ...shading.wrapping import around_axis
 from ...tracing.control import length, lookup, select, when
 from ..models.model import Model
 from ..models.survey import FaceTexture
@@ -40,6 +44,7 @@ class Facets(Faces):
     def __init__(self, model: Model, frame: Transform, own: Transform) -> None:
         self.triangles, self.corners = model.triangles, model.corners
         self.occlusion, self.curvature = model.occlusion, model.curvature
+        self.tangents, self.colors = model.tangents, model.colors
         self.frame, self.own, self.mapped = frame, own, model.uv is not None
 
     def triangle(self, face: Field) -> Triangle:
@@ -100,6 +105,36 @@ class Facets(Faces):
         part, scale = lookup(self.corners, face)[9], self.frame.scale
         return OnMesh(part, face, weights.y, weights.z, lift * scale, size * scale)
 
+    def measure_among(self, point: Vec3, face: Field, model: str, parts: str) -> Field:
+        if model != self.triangles.key or "1" not in parts:
+            return 0.0
+        if "0" not in parts:
+            return 1.0
+        return lookup(_digits(parts), self.measure_on_mesh(point, face).part)[0]
+
+    def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
+        """MikkTSpace blends its vectors and does not normalise them, so all are scaled alike."""
+        if not self.mapped:
+            return around_axis(self.frame.y, self.measure_normal(point, face))
+        face, weights = self.located(self.frame.inverse_point(point), face)
+        *across, sign = _blended(lookup(self.tangents, face), weights, 4)
+        normal = Vec3(*_blended(lookup(self.corners, face)[:9], weights, 3))
+        tangent = Vec3(*across) * (1 / np.maximum(normal.length(), 1e-6))
+        bitangent = normal.cross(tangent) * select(sign < 0, -1.0, 1.0)
+        return self.frame.direction(tangent), self.frame.direction(bitangent)
+
+    def measure_vertex_color(self, point: Vec3, face: Field) -> Vec3:
+        return Vec3(*self._color(point, face)[:3])
+
+    def measure_vertex_alpha(self, point: Vec3, face: Field) -> Field:
+        return self._color(point, face)[3]
+
+    def _color(self, point: Vec3, face: Field) -> list[Field]:
+        if self.colors is None:
+            return [1.0] * 4
+        face, weights = self.located(self.frame.inverse_point(point), face)
+        return [np.clip(x, 0.0, 1.0) for x in _blended(lookup(self.colors, face), weights, 4)]
+
     def measure_occlusion(self, point: Vec3, face: Field) -> Field:
         return np.clip(self._surveyed(self.occlusion, point, face), 0.0, 1.0)
 
@@ -110,16 +145,32 @@ class Facets(Faces):
         return survey.at(*self.located(self.frame.inverse_point(point), face))
 
 
+def _blended(corners: Sequence[Field], weights: Vec3, width: int) -> list[Field]:
+    """From `width` numbers for each corner. Where all three are equal, the result is too."""
+    columns = (corners[k::width] for k in range(width))
+    return [a + (b - a) * weights.y + (c - a) * weights.z for a, b, c in columns]
+
+
+@lru_cache(maxsize=1024)
+def _digits(parts: str) -> Table:
+    return Table("parts", list(map(float, parts)))
+
+
 class Triangles(Facets, Primitive):
     """`shining` says of each part whether it may be a lamp."""
+
+    __slots__ = ("_model",)  # not in vars(), so that one kernel serves any model
 
     def __init__(
         self, model: Model, frame: Transform, own: Transform, shining: tuple[bool, ...]
     ) -> None:
         super().__init__(model, frame, own)
-        self.bvh, self.lamp = model.bvh, model.lamp(shining)
+        self._model, self.bvh, self.lamp = model, model.bvh, model.lamp(shining)
         self.half = Vec3(*((model.high - model.low) / (2 * model.frame.scale)).tolist())
         self.lamp_area = model.area(shining) * frame.scale**2
+
+    def wearer(self) -> Model:
+        return self._model
 
     def bounds(self) -> tuple[Vec3, Vec3]:
         corners = [self.frame.point(self.half * signs) for signs in product((-1, 1), repeat=3)]

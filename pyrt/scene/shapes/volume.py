@@ -9,7 +9,10 @@ from typing import Self
 from ...errors import checks
 from ...maths.transform import Transform
 from ...maths.vec import Vec3
-from ...shading.materials import Material, StandardMaterial, as_texture
+from ...shading.interaction import SurfaceInteraction
+from ...shading.material import Material, as_texture
+from ...shading.materials import StandardMaterial
+from ...shading.outputs import Outputs
 from ...shading.parameters import Parameters
 from ...shading.texture import Texture, read
 from .interiors import Homogeneous, Patchy
@@ -60,5 +63,5 @@ class Volume(Shape):
 class Scatterer(StandardMaterial):
     """The particles of a volume."""
 
-    def parameters(self, p: Vec3) -> Parameters:
-        return Parameters(read(self.color, p)[:3], isotropic=1.0)
+    def outputs(self, p: SurfaceInteraction) -> Outputs:
+        return Outputs(Parameters(read(self.color, p)[:3], isotropic=1.0))

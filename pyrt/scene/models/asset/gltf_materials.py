@@ -8,12 +8,60 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from typing import NamedTuple
 
 from .document import Asset, Json, objects
 
 TRANSFORM = "KHR_texture_transform"
+LOOKS = "KHR_materials_"  # how the names of the extensions for a material's look begin
+# PBR's inputs that are a factor times a texture in one of those: the extension, how its two keys
+# begin, the factor's default, and the texture's first channel.
+EXTENDED: dict[str, tuple[str, str, float | tuple[float, ...], int]] = {
+    "specular": ("specular", "specular", 1, 3),
+    "specular_color": ("specular", "specularColor", (1, 1, 1), 0),
+    "transmission": ("transmission", "transmission", 0, 0),
+    "clearcoat": ("clearcoat", "clearcoat", 0, 0),
+    "clearcoat_roughness": ("clearcoat", "clearcoatRoughness", 0, 1),
+    "sheen": ("sheen", "sheenColor", (0, 0, 0), 0),
+    "sheen_roughness": ("sheen", "sheenRoughness", 0, 3),
+}
 _WEBP = "EXT_texture_webp"
 _SIGNATURES = {rb"\x89PNG": "image/png", rb"\xff\xd8": "image/jpeg", rb"RIFF....WEBP": "image/webp"}
+
+
+# Where each slot of a material lies: the keys that lead to each of its entries.
+_PBR, _MORE = "pbrMetallicRoughness", "extensions"
+SLOTS: dict[str, list[tuple[str, ...]]] = {
+    "baseColor": [(_PBR, "baseColorFactor"), (_PBR, "baseColorTexture")],
+    "alpha": [("alphaMode",)],
+    "metallicRoughness": [
+        (_PBR, key) for key in ("metallicFactor", "roughnessFactor", "metallicRoughnessTexture")
+    ],
+    "occlusion": [("occlusionTexture",)],
+    "normal": [("normalTexture",)],
+    "emissive": [("emissiveFactor",), ("emissiveTexture",), (_MORE, f"{LOOKS}emissive_strength")],
+    "specular": [(_MORE, f"{LOOKS}specular"), (_MORE, f"{LOOKS}ior")],
+    "transmission": [(_MORE, f"{LOOKS}transmission"), (_MORE, f"{LOOKS}volume")],
+    **{name: [(_MORE, LOOKS + name)] for name in ("clearcoat", "sheen", "anisotropy")},
+}
+
+
+class Coat(NamedTuple):
+    """A baked material, and how it takes the place of a model's own."""
+
+    material: Json
+    tangents: bool  # whether it has a map in tangent space, or will be given one
+    kept: frozenset[str] = frozenset()  # the SLOTS in which the old material stays as it was
+    covers: bool = False  # whether it was painted over the old one, and so keeps what pyrt lacks
+
+
+def take_over(new: Json, old: Json, path: tuple[str, ...]) -> None:
+    """Gives `new` the entry that `old` has there, or its lack of one."""
+    *within, key = path
+    for name in within:
+        new, old = new.setdefault(name, {}), old.get(name, {})
+    new.pop(key, None)
+    new.update({key: old[key]} if key in old else {})
 
 
 def media_type(image: bytes) -> str | None:
