@@ -9,6 +9,7 @@ from ..errors.explaining import blame
 from .interaction import SurfaceInteraction
 from .material import Material, outputs_at
 from .outputs import Outputs
+from .sightings import note_call
 from .texture import Bound, Texture, read
 from .underneath import Underneath, Wearer
 
@@ -43,6 +44,7 @@ class Definition(Material):
         return Definition(Parametric(texture), None, {}, wearers)
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:
+        note_call(self, p)
         under = Underneath(p.surface, self.wearers)
         found = self._outputs(SurfaceInteraction.on(under, p))
         return found._replace(covers=under.covered, named=tuple(under.named))

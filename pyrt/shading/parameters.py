@@ -125,9 +125,9 @@ class Parameters(NamedTuple):
         """Within their ranges, with four channels of colour and three of emission."""
 
         def within(name: str, value: Field) -> Field:
-            if isinstance(value, tuple):
-                return tuple(within(name, part) for part in value)
-            return sanitizer.number(value, *range_of(name))
+            if name in _SHARES and absent(_SHARES[name](self)):
+                value = self._field_defaults[name]  # so the kernel does not even check it
+            return map_leaves(lambda part: sanitizer.number(part, *range_of(name)), value)
 
         color = (*sanitizer.color(self.color), self.safe_opacity(sanitizer))
         emission = tuple(self.safe_emission(sanitizer))

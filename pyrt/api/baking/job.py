@@ -91,7 +91,7 @@ class MapReader(Record):
             if len(parts) == 4:
                 weight = alpha.weight(parts[3])
                 parts = (*(part * weight for part in parts[:3]), weight)
-            light += channels(parts, texel.point) * (spec.depth // len(parts))
+            light += [channels(part, texel.point)[0] for part in parts] * (spec.depth // len(parts))
         return light
 
 

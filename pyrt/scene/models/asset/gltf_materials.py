@@ -60,8 +60,10 @@ def take_over(new: Json, old: Json, path: tuple[str, ...]) -> None:
     *within, key = path
     for name in within:
         new, old = new.setdefault(name, {}), old.get(name, {})
-    new.pop(key, None)
-    new.update({key: old[key]} if key in old else {})
+    if key in old:
+        new[key] = old[key]
+    else:
+        new.pop(key, None)
 
 
 def media_type(image: bytes) -> str | None:
