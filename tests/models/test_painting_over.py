@@ -206,11 +206,11 @@ def test_a_bump_over_a_normal_map_survives_mirrored_and_new_uvs(unwrap):
     doc.add("nodes", mesh=0)
 
     def bumpy(p):
-        return matte(p).replace(color=0.2, bump=0.03 * np.sin(p.dot((5, 3, 2))))
+        return matte(p).replace(color="#808080", bump=0.03 * np.sin(p.dot((5, 3, 2))))
 
     baked = pyrt.Mesh.load(glb_of(bumpy, doc, size=192, unwrap=unwrap))
     wanted, found, plain = (
-        lit(mesh) / 0.2
+        lit(mesh) / linear(128)
         for mesh in (doc.load(bumpy), baked, doc.load(lambda p: bumpy(p).replace(bump=None)))
     )
     assert abs(found - wanted).mean() < 0.002 and abs(plain - wanted).mean() > 0.02
