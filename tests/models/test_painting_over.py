@@ -164,16 +164,27 @@ def test_occlusion_on_a_second_set_of_uvs_is_drawn_and_forces_no_new_ones():
 
 
 @pytest.mark.parametrize(
-    ("side", "unwrap", "size"), [((512, 256), None, (512, 256)), ((16, 16), None, (1024, 1024))]
+    ("own", "repeats", "size"),
+    [((512, 256), 1, (512, 256)), ((16, 16), 1, (1024, 1024)), ((512, 512), 4, (2048, 2048))],
 )
-def test_the_default_size_is_that_of_the_models_own_maps_unless_they_are_a_palette(
-    side, unwrap, size
-):
+def test_the_default_size_holds_the_detail_of_the_models_own_maps(own, repeats, size):
     doc = Document()
-    pbr = {"baseColorTexture": {"index": doc.texture(np.zeros((*side[::-1], 3)))}}
-    add_square(doc, "Plate", doc.add("materials", pbrMetallicRoughness=pbr))
-    baked = pyrt.bake(as_it_is, "roughness", model=doc.load(), samples=1, unwrap=unwrap)
+    pbr = {"baseColorTexture": {"index": doc.texture(np.zeros((*own[::-1], 3)))}}
+    add_square(doc, "Plate", doc.add("materials", pbrMetallicRoughness=pbr), uv=repeats * SQUARE_UV)
+    baked = pyrt.bake(as_it_is, "roughness", model=doc.load(), samples=1, unwrap=repeats > 1)
     assert baked.values.shape == size[::-1]
+
+
+def test_parts_with_no_uvs_that_pass_through_get_none():
+    doc = Document().mesh()
+    doc.add("nodes", mesh=0)
+    assert Glb(glb_of(as_it_is, doc)).primitives == Glb(doc.glb()).primitives
+
+
+def test_a_clearcoats_normal_map_is_not_left_on_tangents_that_do_not_suit_it():
+    with pytest.warns(pyrt.RenderWarning, match="clearcoat's own normal map"):
+        glb = glb_of(as_it_is, square(True), unwrap=True)
+    assert not complaints(glb) and "clearcoatNormalTexture" not in str(Glb(glb).tree)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])

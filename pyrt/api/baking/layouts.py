@@ -19,12 +19,14 @@ from ...library.slices import Samples
 from ...maths.vec import Vec3
 from ...scene.models import atlas as atlases
 from ...scene.models.asset import gltf_materials
+from ...scene.models.asset.gltf_materials import SLOTS
 from ...scene.models.atlas import Atlas
 from ...scene.models.model import Model
 from ...scene.models.part_materials import digits
 from ...tracing.tree import leaves
 from .baker import Layout
 from .inventory import Inventory
+from .material_files import kept_slots
 from .model_canvas import ModelCanvas, own_occlusion
 from .options import USUAL_SIDE
 from .uv_check import UvCheck
@@ -104,7 +106,9 @@ def layouts(
                 f"{whose} overlap, so the occlusion map leaves out the shadows of the model "
                 "itself. On new UVs it would have them."
             )
-        planned[name] = inventory, atlas, shaded, frozenset() if atlas.fresh else kept
+        if atlas.fresh and (unwrap or kept_slots(kept) != SLOTS.keys()):
+            kept = frozenset()  # or else the parts stay as they are, and the new UVs go unused
+        planned[name] = inventory, atlas, shaded, kept
     atlases.unwrap([atlas for _, atlas, _, _ in planned.values()])
     for note in notes:
         warn(note)
@@ -115,14 +119,16 @@ def layouts(
 
 
 def _own_size(atlas: Atlas) -> tuple[int, int]:
-    """That of the parts' largest map. New UVs fill a square, and use it less well."""
+    """That of the parts' largest map. New UVs fill a square, and may need more for its detail."""
     materials = tuple(map(atlas.model.material, atlas.parts))
     sizes = [leaf.size for leaf in leaves(materials) if isinstance(leaf, Texels)]
     width, height = max(sizes, key=math.prod, default=(0, 0))
-    if min(width, height) < _PALETTE:
+    if min(width, height) < _PALETTE or atlas.model.uv is None:
         return USUAL_SIDE, USUAL_SIDE
     if atlas.fresh:
-        width = height = max(width, height, USUAL_SIDE)
+        needed = math.sqrt(width * height * Atlas(atlas.model, atlas.parts).area / atlas.area)
+        grown = min(2 ** round(math.log2(max(needed, USUAL_SIDE))), _LARGEST // 2)
+        width = height = max(width, height, grown)
     return min(width, _LARGEST), min(height, _LARGEST)
 
 

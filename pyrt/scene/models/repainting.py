@@ -25,6 +25,7 @@ from .normals import Floats, cofactors, times, unit
 _KEPT = "name", "doubleSided", "extras"  # of a material, with the extensions that are not its look
 # What pyrt neither draws nor bakes stays under a texture that is painted over it, but for these.
 _INSTEAD = f"{LOOKS}unlit", f"{LOOKS}pbrSpecularGlossiness"
+_COAT_NORMALS = "clearcoatNormalTexture"
 _SHIFTED = -1  # stands for a baked material: the same material, on UV sets that have moved up
 
 
@@ -161,7 +162,7 @@ def _assign_materials(
 
 
 def _coated(old: Json, baked: BakedMaterial, textures: gltf_materials.TextureWriter) -> Json:
-    material, _, kept, covers = baked.coat
+    (material, _, kept, covers), olds = baked.coat, old.get("extensions", {})
     if baked.atlas.fresh:
         gltf_materials.move_up(old)
     new = textures.indexed(material) | {key: old[key] for key in _KEPT if key in old}
@@ -171,16 +172,19 @@ def _coated(old: Json, baked: BakedMaterial, textures: gltf_materials.TextureWri
     if "baseColor" in kept:
         paths.append(("alphaCutoff",))
     baked_extensions = {path[-1] for slot in SLOTS.values() for path in slot}
-    for name in old.get("extensions", {}).keys() - {*baked_extensions, *_INSTEAD}:
+    for name in olds.keys() - {*baked_extensions, *_INSTEAD}:
         if covers or not name.startswith(LOOKS):
             paths.append(("extensions", name))
     glass, coat = (LOOKS + name for name in ("transmission", "clearcoat"))
-    if covers and {glass} <= new.get("extensions", {}).keys() & old.get("extensions", {}).keys():
+    if covers and glass in olds and glass in new.get("extensions", {}):
         paths.append(("extensions", f"{LOOKS}volume"))
     for path in sorted(paths):
         take_over(new, old, path)
-    if covers and coat in new.get("extensions", {}):
-        take_over(new, old, ("extensions", coat, "clearcoatNormalTexture"))
+    if covers and _COAT_NORMALS in olds.get(coat, ()) and coat in new.get("extensions", {}):
+        if baked.atlas.fresh:
+            warn("The clearcoat's own normal map does not suit the new UVs, so it is left out.")
+        else:
+            take_over(new, old, ("extensions", coat, _COAT_NORMALS))
     return {key: value for key, value in new.items() if value != {} or key == "extras"}
 
 
