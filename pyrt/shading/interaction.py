@@ -189,6 +189,16 @@ class SurfaceInteraction(Vec3):
     def _tangents(self) -> tuple[Vec3, Vec3]:
         return around_axis(Vec3(0.0, 1.0, 0.0), self.normal)
 
+    @property
+    def tangent(self) -> Vec3:
+        """The way in which u grows along the surface: the x of a material's `normal`."""
+        return self.measure(SurfaceInteraction._tangents)[0]
+
+    @property
+    def bitangent(self) -> Vec3:
+        """The way in which v grows along the surface: the y of a material's `normal`."""
+        return self.measure(SurfaceInteraction._tangents)[1]
+
     @attribute(_NUMBER, static=True)
     def _among(self, model: str, parts: str) -> Field:
         return 0.0

@@ -14,7 +14,7 @@ from .materials import PBR
 
 T = TypeVar("T")
 
-GREY = PBR(0.5, 0.5)  # what lies under a texture where there is no material
+GREY = PBR(0.25, 0.5)  # what lies under a texture where there is no material
 
 
 class Wearer(Protocol):

@@ -329,11 +329,11 @@ def test_one_texture_on_two_models_and_a_ball_reads_what_each_had(backend):
         said = doc.add("materials", pbrMetallicRoughness={"baseColorFactor": [grey] * 3 + [1]})
         return add_square(doc, "Plate", said).load(glowing).scaled(0.3)
 
-    shapes = [plate(0.2).translated((-0.7, 0, 0)), pyrt.Sphere((0, 0, 0), 0.3, glowing)]
+    shapes = [plate(0.1).translated((-0.7, 0, 0)), pyrt.Sphere((0, 0, 0), 0.3, glowing)]
     shapes.append(plate(0.9).translated((0.7, 0, 0)))
     scene = pyrt.Scene(shapes, pyrt.Camera((0, 0, 100), (0, 0, 0), 0.1), sky=0, depth=2)
     found = pyrt.render(scene, 13, 1, 2, backend=backend).linear[0, [2, 6, 10], 0]
-    assert found == pytest.approx([0.2, 0.5, 0.9])
+    assert found == pytest.approx([0.1, 0.25, 0.9])
 
 
 def test_vertex_colours_are_a_mask_and_tint_the_models_own_colour_once():
