@@ -18,8 +18,9 @@ from ..scene.palette import Palette
 from ..scene.ray import MISS, Hit, PrimitiveSide, Ray, ShadowRay, Shadows
 from ..scene.scene import Scene
 from ..scene.shapes.faces import HitGeometry
-from ..shading.bsdf import BSDF, SPECULAR, BSDFSample, Frame
-from ..shading.parameters import BLACK, WHITE, absent, brightest, rgb
+from ..shading.bsdf import BSDF, SPECULAR, BSDFSample
+from ..shading.frame import Frame
+from ..shading.parameters import BLACK, WHITE, absent, brightest
 from ..shading.texture import Sanitizer
 from ..tracing.control import select, when
 from ..tracing.switch import constant
@@ -70,6 +71,13 @@ class Vertex(NamedTuple):
     def ambient(self, transmitted: Field) -> Field:
         """What its occlusion leaves of all light but the sun's, as in a game engine."""
         return 1.0 if constant(self.occlusion) == 1 else select(transmitted, 1.0, self.occlusion)
+
+    def occluded(self, aimed: LightSample) -> LightSample:
+        """An aimed ray is dimmed as one that finds the same light by chance is."""
+        if constant(self.occlusion) == 1:
+            return aimed
+        ambient = self.ambient(self.bsdf.transmits(aimed.direction))
+        return aimed._replace(weight=aimed.weight * ambient)
 
     def ray(self, direction: Vec3, transmitted: Field) -> Ray:
         origin = self.surface.point
@@ -149,7 +157,7 @@ class PathTracer(Record):
         geometry, side = self.geometry.at(path.time), path.side
         surface = geometry.ask(side.primitive, lambda x: x.hit_geometry(path.point, side.face))
         evaluator = MaterialEvaluator(geometry, self.palette, surface.point, side, self.key)
-        parameters, slope, grain, sanitizer.faults = evaluator.shade()
+        parameters, glazing, slope, grain, sanitizer.faults = evaluator.shade()
         shading = surface.shading
         if not absent(*slope):
             shading = (shading * (1 + slope.dot(shading)) - slope).normalized()
@@ -158,9 +166,9 @@ class PathTracer(Record):
         smooth = normal if surface.shading is surface.geometric else surface.shading * sign
         shading = smooth if shading is surface.shading else shading * sign
         frame = Frame(normal, shading, path.direction, side.back ^ surface.hollow, smooth, grain)
-        bsdf = BSDF(parameters, frame, flat_sheets=bool(self.sun and not self.sun.bounces))
+        bsdf = BSDF(parameters, glazing, frame, flat_sheets=bool(self.sun and not self.sun.bounces))
         vertex = Vertex(surface, side, normal, bsdf, evaluator, record, parameters.occlusion)
-        return vertex, rgb(parameters.emission)
+        return vertex, bsdf.emission
 
     def _emitted(self, emission: Vec3, path: Path, lamps: Lamps) -> Vec3:
         """The light of a lamp that the path has found by chance."""
@@ -176,7 +184,7 @@ class PathTracer(Record):
         for light in self.lights:
             if aimed := light.sample(*sampler.next_2d()):
                 if not isinstance(light, Sunlight):
-                    aimed = aimed._replace(weight=aimed.weight * vertex.occlusion)
+                    aimed = vertex.occluded(aimed)
                 total = total + self._next_event(
                     vertex, aimed, light.bounces or direct, light.shadows, sampler
                 )
@@ -188,7 +196,7 @@ class PathTracer(Record):
         aimed = lamps.sample(vertex.surface.point, *sampler.next_2d(), sampler.next_1d(), sanitizer)
         # After the last bounce no path finds a lamp by chance, so aiming stands for both ways.
         pdf = select(depth == self.depth - 1, SPECULAR, aimed.pdf)
-        aimed = aimed._replace(pdf=pdf, weight=aimed.weight * vertex.occlusion)
+        aimed = vertex.occluded(aimed._replace(pdf=pdf))
         return self._next_event(vertex, aimed, True, Shadows(), sampler)
 
     def _next_event(

@@ -12,6 +12,8 @@ from ..maths.vec import Field, Vec3
 from ..shading.definition import Definition
 from ..shading.graph import MaterialGraph
 from ..shading.interaction import NIGHT, Attribute, Surface, SurfaceInteraction, slope, tangents
+from ..shading.lobes.fresnel import clearcoat_reflectance
+from ..shading.lobes.glass import Glazing, separated
 from ..shading.material import Material
 from ..shading.outputs import Outputs
 from ..shading.parameters import BLACK, Parameters, absent
@@ -31,6 +33,7 @@ T = TypeVar("T")
 
 class Shading(NamedTuple):
     parameters: Parameters  # all safe
+    glazing: Glazing
     slope: Vec3  # the gradient of the bump, less the tilt of the material's normal
     grain: Vec3  # the way in which its anisotropy draws highlights out
     faults: Field
@@ -63,9 +66,15 @@ class MaterialEvaluator:
         return self._outputs[kind]
 
     def emitted(
-        self, kind: MaterialKind, point: Vec3, side: PrimitiveSide, sanitizer: Sanitizer
+        self, kind: MaterialKind, point: Vec3, side: PrimitiveSide, ray: Vec3, sanitizer: Sanitizer
     ) -> Vec3:
-        return self._read(kind, point, side, lambda x: x.parameters).safe_emission(sanitizer)
+        """What a ray in this direction sees of a lamp."""
+        found = self._read(kind, point, side, lambda x: x.parameters)
+        emission = found.safe_emission(sanitizer)
+        if absent(found.clearcoat):
+            return emission
+        normal = self._on(kind, point, side).normal
+        return emission * (1 - clearcoat_reflectance(found.safe(Sanitizer()), normal, ray))
 
     def opacity(self, group: int) -> Opacity | None:
         """For shadow rays through a group of primitives; None if they are all solid."""
@@ -121,7 +130,7 @@ class MaterialEvaluator:
             if not absent(safe.anisotropy):
                 angle = safe.anisotropy_rotation
                 grain = across * np.cos(angle) + upward * np.sin(angle)
-        return Shading(safe, rise, grain, sanitizer.faults)
+        return Shading(*separated(safe), rise, grain, sanitizer.faults)
 
 
 class _Met(Surface):

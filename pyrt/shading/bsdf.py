@@ -13,30 +13,31 @@ from ..maths.functions import mix
 from ..maths.vec import Field, Vec3
 from ..tracing.control import select, when
 from ..tracing.switch import constant, same, switch
-from . import lobes
-from .lobes import NO_RESPONSE, Lobe, Response
-from .parameters import BLACK, WHITE, Parameters, absent, alpha, rgb
+from .frame import Frame
+from .lobes import sheen
+from .lobes.diffuse import Isotropic, Lambert, Sheet, TiltedLambert
+from .lobes.fresnel import clearcoat_reflectance, coat_reflectance, facing, tinted
+from .lobes.glass import Dielectric, Glazing, RoughDielectric
+from .lobes.lobe import NO_RESPONSE, Dimmed, Lobe, Null, Response
+from .lobes.microfacet import GGX, reflection
+from .parameters import BLACK, WHITE, Parameters, absent, alpha, brightest, rgb
 
 SPECULAR = 1e30  # stands for the infinite pdf of a single direction
-MIRROR = 0.1  # the roughness below which a metal shows a sharp picture
-
-
-class Frame(NamedTuple):
-    """All normals are on the side that the ray came from."""
-
-    geometric: Vec3
-    shading: Vec3
-    incoming: Vec3
-    inside: Field
-    smooth: Vec3 | None = None  # the shading normal before any bump, where that is not geometric
-    grain: Vec3 = BLACK  # the way in which anisotropy draws highlights out, roughly in the surface
+MIRROR = 0.1  # the roughness below which metal and glass show a sharp picture
+LEAST_BLUR = 2e-4  # in radians: float32 cannot give the density of a finer one, so it is smooth
 
 
 class LobeKind(Enum):
     DIFFUSE = auto()
-    GLOSSY = auto()
+    SHEEN = auto()
+    GLOSSY = auto()  # metal, and the coat over what is matte
+    CLEARCOAT = auto()
+    FROSTED = auto()
     SPECULAR = auto()
     NULL = auto()
+
+
+_SINGLE = LobeKind.SPECULAR, LobeKind.NULL  # these send a ray in single directions
 
 
 class BSDFSample(NamedTuple):
@@ -44,16 +45,18 @@ class BSDFSample(NamedTuple):
     weight: Vec3  # BSDF · cos / pdf, of the lobe that was chosen
     pdf: Field  # of all lobes together, or SPECULAR
     transmitted: Field
-    diffuse: Field
+    diffuse: Field  # sheen too
     glossy: Field
+    clearcoat: Field
+    frosted: Field
     null: Field
 
 
 class Look(NamedTuple):
-    """What a denoiser keeps of a surface. Mirrors, glass and holes are left to what they show."""
+    """What a denoiser keeps of a surface. Mirrors, clear glass and holes leave what they show."""
 
-    albedo: Vec3  # of the body: all that is matte, or rough metal
-    coat: Field  # the albedo of the coat over it
+    albedo: Vec3  # of the body: all that is matte, rough metal, frosted glass or sheen
+    coat: Field  # the albedo of the coats over it
     cover: Field  # their share of the surface
     normal: Vec3
 
@@ -63,6 +66,16 @@ class _Term(NamedTuple):
     kind: LobeKind
     lobe: Lobe
 
+    def needed(self) -> Field:
+        """A diffuse lobe costs less than the branch that would skip it."""
+        return self.kind is LobeKind.DIFFUSE or self.odds > 0
+
+    def evaluate(self, direction: Vec3) -> Response:
+        return when(self.needed(), partial(self.lobe.evaluate, direction), NO_RESPONSE)
+
+    def pdf(self, direction: Vec3) -> Field:
+        return when(self.needed(), lambda: self.lobe.evaluate(direction).pdf, 0.0)
+
 
 def _split(whole: Field, fraction: Field) -> tuple[Field, Field]:
     """The fraction of a share, and the rest. A constant zero stays one, which x · 0 would not."""
@@ -71,15 +84,25 @@ def _split(whole: Field, fraction: Field) -> tuple[Field, Field]:
     return whole * fraction, whole * (1 - fraction)
 
 
+def _is_polished(inputs: Parameters | Glazing) -> Field:
+    """Whether its lobes show a sharp picture."""
+    polished = inputs.roughness < MIRROR
+    return polished if absent(inputs.anisotropy) else polished & (inputs.anisotropy < MIRROR)
+
+
 class BSDF:
     """With `flat_sheets`, a sheet shows its colour times the light, whatever their angle."""
 
-    def __init__(self, parameters: Parameters, frame: Frame, flat_sheets: bool = False) -> None:
-        self._parameters, self._frame = parameters, frame
-        self._tilted = not same(frame.shading, frame.geometric)
+    def __init__(
+        self, parameters: Parameters, glazing: Glazing, frame: Frame, flat_sheets: bool = False
+    ) -> None:
+        self._parameters, self._glazing, self._frame = parameters, glazing, frame
+        self.emission = rgb(parameters.emission)  # as it leaves toward the ray
         self._terms: list[_Term] = []
+        self._layers: list[tuple[Field, Look]] = []  # the share that each takes, from the lowest
         self._flat = BLACK
         self._coat: Field = 0.0
+        self._frosted: Field = 0.0
         color = rgb(parameters.color)
 
         body, hole = _split(1.0, alpha(parameters.color))
@@ -88,26 +111,43 @@ class BSDF:
         particles, rest = _split(rest, parameters.isotropic)
         sheet, solid = _split(rest, parameters.sheet)
         self._metal, self._particles, self._matte = metal, particles, sheet + solid
+        wall, self._bulk = _split(glass, glazing.thin)
         self._add_reflection(metal, solid, color)
-        if not absent(glass):
-            self._add_glass(glass, color)
-        self._add(particles, LobeKind.DIFFUSE, lobes.Isotropic(color * particles))
+        for share, thin in ((wall, True), (self._bulk, False)):
+            if not absent(share):
+                self._add_glass(share, color, thin)
+        self._add(particles, LobeKind.DIFFUSE, Isotropic(color * particles))
+        passing = hole
         if flat_sheets and not absent(sheet):
-            self._flat = color * (sheet * (1 / math.pi))
-            self._add(hole + sheet, LobeKind.NULL, lobes.Null(frame.incoming, hole))
+            self._flat, passing = color * (sheet * (1 / math.pi)), hole + sheet
+            body = body - sheet
         else:
-            self._add(sheet, LobeKind.DIFFUSE, lobes.Sheet(frame.geometric, color * sheet))
-            self._add(hole, LobeKind.NULL, lobes.Null(frame.incoming, hole))
+            self._add(sheet, LobeKind.DIFFUSE, Sheet(frame.geometric, color * sheet))
+        if not absent(*parameters.sheen):
+            self._add_sheen(body)
+        if not absent(parameters.clearcoat):
+            self._add_clearcoat(body)
+        self._add(passing, LobeKind.NULL, Null(frame.incoming, hole))
 
     def sample(self, u: Field, v: Field, w: Field, pick: Field) -> BSDFSample:
         """From uniform numbers: three for a lobe, and one to pick it."""
 
         def follow(odds: Field, kind: LobeKind, lobe: Lobe) -> BSDFSample:
             direction, weight, transmitted = lobe.sample(u, v, w)
-            pdf = SPECULAR if kind in (LobeKind.SPECULAR, LobeKind.NULL) else 0.0
-            weight = weight * (1 / np.maximum(odds, 1e-20))
-            kinds = kind is LobeKind.DIFFUSE, kind is LobeKind.GLOSSY, kind is LobeKind.NULL
-            return BSDFSample(direction, weight, pdf, transmitted, *kinds)
+            single: Field = kind in _SINGLE
+            if kind is LobeKind.FROSTED:  # where no aimed ray stands for it, it counts in full
+                single = transmitted & np.logical_not(self.transmits(direction))
+            return BSDFSample(
+                direction,
+                weight * (1 / np.maximum(odds, 1e-20)),
+                select(single, SPECULAR, 0.0),
+                transmitted,
+                diffuse=kind in (LobeKind.DIFFUSE, LobeKind.SHEEN),
+                glossy=kind is LobeKind.GLOSSY,
+                clearcoat=kind is LobeKind.CLEARCOAT,
+                frosted=kind is LobeKind.FROSTED,
+                null=kind is LobeKind.NULL,
+            )
 
         cases = []
         start: Field = 0.0
@@ -121,57 +161,62 @@ class BSDF:
     def evaluate(self, direction: Vec3) -> Response:
         """BSDF · cos toward a direction, and the density with which `sample` gives it."""
         value, pdf = self._flat, 0.0
-        for odds, kind, lobe in self._terms:
-            if kind in (LobeKind.DIFFUSE, LobeKind.GLOSSY):
-                needed = odds > 0 if kind is LobeKind.GLOSSY else True
-                found = when(needed, partial(lobe.evaluate, direction), NO_RESPONSE)
-                value, pdf = value + found.value, pdf + odds * found.pdf
+        for term in self._terms:
+            if term.kind not in _SINGLE:
+                found = term.evaluate(direction)
+                value, pdf = value + found.value, pdf + term.odds * found.pdf
         return Response(value, pdf)
 
     def pdf(self, direction: Vec3) -> Field:
         """As `evaluate` gives it, in a shorter kernel."""
-
-        def density(lobe: Lobe) -> Field:
-            return lobe.evaluate(direction).pdf
-
-        return sum(
-            odds * when(odds > 0 if kind is LobeKind.GLOSSY else True, partial(density, lobe), 0.0)
-            for odds, kind, lobe in self._terms
-            if kind in (LobeKind.DIFFUSE, LobeKind.GLOSSY)
-        )
+        return sum(x.odds * x.pdf(direction) for x in self._terms if x.kind not in _SINGLE)
 
     def transmits(self, direction: Vec3) -> Field:
         """Whether light from a direction that `evaluate` answers for comes through the surface."""
+        if not absent(self._frosted):
+            return self._frame.is_below(direction)
         return not absent(self._parameters.sheet) and self._frame.geometric.dot(direction) < 0
 
     def look(self) -> Look:
         metal, color, normal = self._metal, rgb(self._parameters.color), self._frame.shading
-        rough = metal if absent(metal) else select(self._is_mirror(), 0.0, metal)
+        rough = metal if absent(metal) else select(_is_polished(self._parameters), 0.0, metal)
         cover = rough + self._matte + self._particles
         if not absent(self._particles):  # they face every way alike
             normal = select(self._particles > 0, -self._frame.incoming, normal)
-        return Look(color * (cover - self._coat), self._coat, cover, normal)
+        albedo, coat = color * (cover - self._coat), self._coat
+        if not absent(self._frosted):
+            frosted = select(_is_polished(self._glazing), 0.0, self._frosted)
+            # Glass reflects some white, which a dark tint alone would not account for.
+            albedo, cover = albedo + mix(color, WHITE, 0.1) * frosted, cover + frosted
+        for share, layer in self._layers:
+            albedo = albedo * (1 - share) + layer.albedo
+            coat = layer.coat if absent(coat) else coat * (1 - share) + layer.coat
+            cover = cover * (1 - share) + layer.cover
+        return Look(albedo, coat, cover, normal)
 
     def coat(self, direction: Vec3) -> Vec3:
-        """The part of `evaluate`'s value that is the coat's. Metal that shares its lobe wins."""
-        if absent(self._coat):
-            return BLACK
-        odds, _, lobe = next(term for term in self._terms if term.kind is LobeKind.GLOSSY)
-        found = when(odds > 0, partial(lobe.evaluate, direction), NO_RESPONSE)
-        return select(self._metal < self._coat, found.value, BLACK)
+        """The part of `evaluate`'s value that is the coats'. Metal that shares a lobe wins."""
+        total = BLACK
+        for term in self._terms:
+            if term.kind is LobeKind.GLOSSY and not absent(self._coat):
+                value = term.evaluate(direction).value
+                total = total + select(self._metal < self._coat, value, BLACK)
+            elif term.kind is LobeKind.CLEARCOAT:
+                total = total + term.evaluate(direction).value
+        return total
 
     def is_coat(self, sample: BSDFSample) -> Field:
-        return sample.glossy & (self._metal < self._coat)
+        return sample.glossy & (self._metal < self._coat) | sample.clearcoat
 
     def is_sharp(self, sample: BSDFSample) -> Field:
-        """Whether the sample sees as a mirror, glass or a hole does."""
-        specular = np.logical_not(sample.diffuse | sample.glossy)
-        if absent(self._metal):
-            return specular
-        return specular | sample.glossy & self._is_mirror() & (self._metal >= self._coat)
-
-    def _is_mirror(self) -> Field:
-        return self._parameters.roughness < MIRROR
+        """Whether the sample sees as a mirror, clear glass or a hole does."""
+        sharp = np.logical_not(sample.diffuse | sample.glossy | sample.clearcoat | sample.frosted)
+        if not absent(self._metal):
+            mirror = sample.glossy & _is_polished(self._parameters) & (self._metal >= self._coat)
+            sharp = sharp | mirror
+        if not absent(self._frosted):
+            sharp = sharp | sample.frosted & _is_polished(self._glazing)
+        return sharp
 
     def _add(self, odds: Field, kind: LobeKind, lobe: Lobe) -> None:
         if not absent(odds):
@@ -179,58 +224,93 @@ class BSDF:
 
     def _add_reflection(self, metal: Field, solid: Field, color: Vec3) -> None:
         """One GGX lobe serves both the metal and the coat. The matte base gets what is left."""
-        geometric, shading, incoming, _, smooth, _ = self._frame
-        roughness = self._parameters.roughness
-        # On a smooth mesh the horizon is the curved surface's, or each face would show.
-        horizon = geometric if smooth is None else smooth
-        coated = not (absent(solid) or absent(self._parameters.specular))
+        frame, parameters = self._frame, self._parameters
+        shading, horizon, incoming = frame.shading, frame.horizon, frame.incoming
+        coated = not (absent(solid) or absent(parameters.specular))
         none: Field = 0.0
-        coat, matte, coat_odds, matte_odds = none, solid, none, solid
+        coat, matte, coat_odds, matte_odds = BLACK, solid, none, solid
         if coated or not absent(metal):
-            # A slope that faces away is mostly hidden. Taken as it is, Fresnel's term would draw
-            # a white rim on the far side of every bump.
-            normal = self._visible_normal(-0.6 * geometric.dot(incoming))
-            width = np.maximum(roughness * roughness, 1e-4)
+            facets = GGX.of(frame.reflecting(shading), parameters.roughness)
+            facets = facets.drawn_out(frame.grain, parameters.anisotropy)
             if coated:
-                # The facets that a ray sees on a rough surface face it, even at a grazing angle.
-                cos = mix(lobes.facing(normal, incoming), 1.0, 0.75 * width)
-                share = lobes.fresnel(cos, 1 / np.maximum(self._parameters.ior, 1.0))[0]
-                share = share * self._parameters.specular
-                coat, matte = _split(solid, share)
-                self._coat = coat
+                cos, ratio = facing(facets.normal, incoming), 1 / np.maximum(parameters.ior, 1.0)
+                share = coat_reflectance(cos, ratio, facets.mean_alpha())
+                share, hue = tinted(share, ratio, rgb(parameters.specular_color))
+                share = share * parameters.specular
+                self._coat, matte = _split(solid, share)
+                coat = hue * self._coat
                 # A faint reflection of a bright light is what shows: follow it more often.
-                coat_odds, matte_odds = _split(solid, np.sqrt(share))
+                odds = np.sqrt(share)
+                if not absent(self._glazing.roughness):
+                    # Frosted glass keeps a path in for long, and its weights would pile up.
+                    odds = mix(share, odds, self._outside())
+                coat_odds, matte_odds = _split(solid, odds)
 
             def reflectance(cos: Field) -> Vec3:
                 schlick = BLACK if absent(metal) else mix(color, WHITE, (1 - cos) ** 5) * metal
                 return schlick + coat
 
-            glossy = lobes.Microfacet(normal, horizon, incoming, width, reflectance)
-            tilted = lobes.TiltedMicrofacet(glossy)
-            self._add(
-                metal + coat_odds, LobeKind.GLOSSY, glossy if same(normal, horizon) else tilted
-            )
+            glossy = reflection(facets, horizon, incoming, reflectance)
+            self._add(metal + coat_odds, LobeKind.GLOSSY, glossy)
         if same(shading, horizon):
-            self._add(matte_odds, LobeKind.DIFFUSE, lobes.Lambert(shading, color * matte))
+            self._add(matte_odds, LobeKind.DIFFUSE, Lambert(shading, color * matte))
         else:
-            base = lobes.TiltedLambert(
-                shading, horizon, color * matte, Vec3(*np.minimum(color, 1.0))
-            )
+            base = TiltedLambert(shading, horizon, color * matte, Vec3(*np.minimum(color, 1.0)))
             self._add(matte_odds, LobeKind.DIFFUSE, base)
 
-    def _add_glass(self, share: Field, color: Vec3) -> None:
-        geometric, _, incoming, inside, *_ = self._frame
-        ior = self._parameters.ior
-        ratio, tint = select(inside, (ior, WHITE), (1 / ior, color))
-        glass = lobes.Dielectric(
-            self._visible_normal(0.01), geometric, incoming, ratio, share, tint
+    def _add_glass(self, share: Field, color: Vec3, thin: bool) -> None:
+        frame, glazing, ior = self._frame, self._glazing, self._parameters.ior
+        if thin:
+            ratio, tint = 1 / np.maximum(ior, 1.0), color
+        else:
+            ratio, tint = select(frame.inside, (ior, WHITE), (1 / ior, color))
+        normal = frame.visible(frame.shading, 0.01)
+        glass = Dielectric(
+            normal, frame.geometric, frame.incoming, ratio, share, tint, glazing, thin
         )
-        self._add(share, LobeKind.SPECULAR, glass)
+        if not absent(glazing.roughness, glazing.anisotropy):
+            # The nearer its index is to 1, the less a facet's slope turns a ray.
+            least = LEAST_BLUR / (0.5 if thin else np.clip(abs(ior - 1), 0.5 * LEAST_BLUR, 0.5))
+            blurs = np.maximum(glazing.roughness, glazing.anisotropy) ** 2 > least
+            frosted, share = select(blurs, (share, 0.0), (0.0, share))
+            facets = GGX.of(normal, glazing.roughness, np.minimum(least, 1.0))
+            facets = facets.drawn_out(frame.grain, glazing.anisotropy)
+            lobe = RoughDielectric(glass._replace(share=frosted), facets, frame)
+            self._add(frosted, LobeKind.FROSTED, lobe)
+            self._frosted = self._frosted + frosted
+        self._add(share, LobeKind.SPECULAR, glass._replace(share=share))
 
-    def _visible_normal(self, least_cos: Field) -> Vec3:
-        """The shading normal, turned toward the ray until it has about this cosine."""
-        _, shading, incoming, *_ = self._frame
-        if not self._tilted:
-            return shading
-        turned: Vec3 = shading - incoming * np.maximum(shading.dot(incoming) + least_cos, 0.0)
-        return turned.normalized()
+    def _add_sheen(self, body: Field) -> None:
+        frame, color = self._frame, rgb(self._parameters.sheen) * self._outside()
+        normal = frame.reflecting(frame.shading)
+        roughness = np.maximum(self._parameters.sheen_roughness, sheen.LEAST_ROUGHNESS)
+        albedo = sheen.albedo(facing(normal, frame.incoming), roughness)
+        color = color * (1 / np.maximum(albedo, 1.0))
+        share = np.minimum(brightest(color) * albedo, 1.0)
+        lobe = sheen.Sheen(normal, frame.horizon, frame.incoming, roughness, color * body)
+        self._cover(body, share, LobeKind.SHEEN, lobe)
+        self._layers.append((share, Look(color * (albedo * body), 0.0, share * body, normal)))
+
+    def _add_clearcoat(self, body: Field) -> None:
+        frame, parameters = self._frame, self._parameters
+        share = clearcoat_reflectance(parameters, frame.horizon, frame.incoming)
+        self.emission, share = self.emission * (1 - share), share * self._outside()
+        facets = GGX.of(frame.reflecting(frame.horizon), parameters.clearcoat_roughness)
+        lobe = reflection(facets, frame.horizon, frame.incoming, lambda _: WHITE * (share * body))
+        self._cover(body, share, LobeKind.CLEARCOAT, lobe)
+        self._layers.append((share, Look(BLACK, share * body, share * body, facets.normal)))
+
+    def _outside(self) -> Field:
+        """0 for a ray within solid glass, which meets no layer that lies on the glass; else 1."""
+        return (
+            1.0 if absent(self._bulk) else select(self._frame.inside & (self._bulk > 0), 0.0, 1.0)
+        )
+
+    def _cover(self, body: Field, share: Field, kind: LobeKind, lobe: Lobe) -> None:
+        """Lays a lobe over all so far, which lose its share. Like a coat, it gets more rays."""
+        odds = np.sqrt(share)
+        self._terms = [
+            _Term(term.odds * (1 - odds), term.kind, Dimmed(term.lobe, 1 - share))
+            for term in self._terms
+        ]
+        self._add(body * odds, kind, lobe)

@@ -58,30 +58,6 @@ def keep_above(direction: Vec3, normal: Vec3) -> Vec3:
     return direction - normal * (2 * np.minimum(direction.dot(normal), 0.0))
 
 
-def _stretch(vector: Vec3, normal: Vec3, alpha: Field) -> Vec3:
-    stretched: Vec3 = vector * alpha + normal * (vector.dot(normal) * (1 - alpha))
-    return stretched.normalized()
-
-
-def facet(normal: Vec3, incoming: Vec3, alpha: Field, u: Field, v: Field) -> Vec3:
-    """A GGX facet's normal, chosen by its visible area (Dupuy and Benyoub, 2023)."""
-    view = _stretch(-incoming, normal, alpha)
-    # The small lift keeps the sum from vanishing at the cap's rim.
-    halfway = cap(normal, 1 + view.dot(normal), u, v) + view + normal * 1e-6
-    return _stretch(halfway, normal, alpha)
-
-
-def glossy_density(normal: Vec3, incoming: Vec3, outgoing: Vec3, alpha: Field) -> Field:
-    """The density with which mirroring `incoming` in a `facet` gives `outgoing`."""
-    halfway = outgoing - incoming
-    size, height = halfway.dot(halfway) + 1e-12, halfway.dot(normal)
-    across = halfway.cross(normal)
-    spread = (across.dot(across) + (alpha * height) ** 2 + 1e-20) / size
-    cos = -incoming.dot(normal)
-    visible = 2 * (cos + np.sqrt(alpha**2 + (1 - alpha**2) * cos * cos))
-    return select(height > 0, (alpha / spread) ** 2 / (math.pi * visible), 0.0)
-
-
 class Thinning(NamedTuple):
     """Takes a direction's height z to √(z (δ + (1 − δ) z)), and keeps its bearing.
 

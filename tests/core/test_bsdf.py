@@ -3,25 +3,14 @@
 import numpy as np
 import pytest
 from kernels import run
+from scattering import UP, bsdf_of, fresnel
 from scipy import stats
 
 import pyrt
 from pyrt import Vec3
-from pyrt.shading.bsdf import BSDF, Frame
-from pyrt.shading.directions import cosine, facet
+from pyrt.shading.directions import cosine
+from pyrt.shading.lobes.microfacet import GGX
 from pyrt.shading.parameters import Parameters
-from pyrt.shading.texture import Sanitizer
-
-UP = (0.0, 0.0, 1.0)
-
-
-def bsdf_of(material, angle, normal=UP, shading=None, inside=False):
-    up, origin = Vec3(*np.float32(normal)), Vec3(*np.float32([0, 0, 0]))
-    incoming = Vec3(*np.float32([np.sin(angle), 0, -np.cos(angle)]))
-    tilted = up if shading is None else Vec3(*np.float32(shading))
-    given = isinstance(material, Parameters)
-    parameters = material if given else material.read(origin, lambda found: found.parameters)
-    return BSDF(parameters.safe(Sanitizer()), Frame(up, tilted, incoming, np.bool_(inside)))
 
 
 def scatter(backend, material, angle, *frame, count=40_000, weights=False, **more):
@@ -69,14 +58,6 @@ def ggx(angle, roughness):
     return lambda w: reflected(w) + reflected(w * (1, 1, -1))
 
 
-def fresnel(angle, ratio):
-    bent = np.arcsin(np.sin(angle) * ratio)
-    return (
-        (np.sin(angle - bent) / np.sin(angle + bent)) ** 2
-        + (np.tan(angle - bent) / np.tan(angle + bent)) ** 2
-    ) / 2
-
-
 @pytest.mark.parametrize("normal", [(0, 0, 1), (0, 0, -1), (1, 0, 0), (0.48, -0.6, -0.64)])
 def test_diffuse_bounces_follow_the_cosine(backend, normal):
     frame = np.linalg.svd([normal])[2][::-1]
@@ -92,7 +73,7 @@ def test_extreme_random_numbers_give_unit_directions(backend):
         up = Vec3(*np.float32([0, 0, z]))
         for sample in (
             lambda u, v, n=up: cosine(n, u, v),
-            lambda u, v, n=up: facet(n, -n, 0.5, u, v),
+            lambda u, v, n=up: GGX(n, 0.5).facet(-n, u, v),
         ):
             np.testing.assert_allclose(
                 np.linalg.norm(run(backend, sample, u, v), axis=1), 1, atol=1e-5

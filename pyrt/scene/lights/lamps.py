@@ -55,7 +55,8 @@ class Lamps:
 
             def shine() -> tuple[LightSample, Field]:
                 own = Sanitizer()
-                radiance = self._evaluator.emitted(kind, origin + direction * hit.t, hit.side, own)
+                point = origin + direction * hit.t
+                radiance = self._evaluator.emitted(kind, point, hit.side, direction, own)
                 # Stopping just short keeps the lamp itself from casting a shadow.
                 return LightSample(direction, hit.t * 0.999, radiance * (1 / pdf), pdf), own.faults
 

@@ -1,0 +1,157 @@
+"""Rough surfaces as many small mirrors, whose normals have the GGX distribution."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...maths.functions import mix
+from ...maths.vec import Field, Vec3
+from ...tracing.control import select
+from ...tracing.switch import same
+from .. import directions
+from ..directions import Thinning
+from ..parameters import absent
+from .lobe import NO_RESPONSE, Lobe, Response, Scatter
+
+LEAST_ALPHA = 1e-4
+
+
+class Grain(NamedTuple):
+    """Two unit vectors in the surface, and GGX's α along the first."""
+
+    along: Vec3
+    across: Vec3
+    alpha: Field
+
+
+class GGX(NamedTuple):
+    normal: Vec3
+    alpha: Field  # across the grain, if there is one
+    grain: Grain | None = None
+
+    @staticmethod
+    def of(normal: Vec3, roughness: Field, least: Field = LEAST_ALPHA) -> GGX:
+        return GGX(normal, np.maximum(roughness * roughness, least))
+
+    def drawn_out(self, way: Vec3, anisotropy: Field) -> GGX:
+        """Rougher one way, as in glTF. Where that way is zero or upright, it stays as it is."""
+        if absent(anisotropy):
+            return self
+        across = self.normal.cross(way)
+        known = across.dot(across) > 1e-6
+        across = select(known, across, directions.around(self.normal, 0.0, 1.0, 0.0)).normalized()
+        alpha = mix(self.alpha, 1.0, select(known, anisotropy * anisotropy, 0.0))
+        return self._replace(grain=Grain(across.cross(self.normal), across, alpha))
+
+    def mean_alpha(self) -> Field:
+        return np.sqrt(self.alpha * self.grain.alpha) if self.grain else self.alpha
+
+    def _stretch(self, vector: Vec3) -> Vec3:
+        normal, alpha, grain = self
+        stretched: Vec3 = vector * alpha + normal * (vector.dot(normal) * (1 - alpha))
+        if grain:
+            stretched = stretched + grain.along * (vector.dot(grain.along) * (grain.alpha - alpha))
+        return stretched.normalized()
+
+    def facet(self, incoming: Vec3, u: Field, v: Field) -> Vec3:
+        """A facet's normal, chosen by its visible area (Dupuy and Benyoub, 2023)."""
+        normal, view = self.normal, self._stretch(-incoming)
+        # The small lift keeps the sum from vanishing at the cap's rim.
+        halfway = directions.cap(normal, 1 + view.dot(normal), u, v) + view + normal * 1e-6
+        return self._stretch(halfway)
+
+    def density(self, incoming: Vec3, halfway: Vec3) -> Field:
+        """Of the ray that a `facet` mirrors. `halfway` is that facet's normal, of any length."""
+        normal, alpha, grain = self
+        size, height = halfway.dot(halfway) + 1e-12, halfway.dot(normal)
+        cos = -incoming.dot(normal)
+        seen = alpha**2 + (1 - alpha**2) * cos * cos
+        if grain:
+            narrowed = alpha / grain.alpha
+            level = halfway.dot(grain.across) ** 2 + (narrowed * halfway.dot(grain.along)) ** 2
+            seen = seen + (grain.alpha**2 - alpha**2) * incoming.dot(grain.along) ** 2
+        else:
+            aside = halfway.cross(normal)
+            narrowed, level = 1.0, aside.dot(aside)
+        spread = (level + (alpha * height) ** 2 + 1e-20) / size
+        visible = 2 * (cos + np.sqrt(seen))
+        return select(height > 0, (alpha / spread) ** 2 * narrowed / (math.pi * visible), 0.0)
+
+
+class Microfacet(NamedTuple):
+    """GGX reflection. What a facet sends into the surface is mirrored back out, so none is lost."""
+
+    facets: GGX
+    geometric: Vec3
+    incoming: Vec3
+    reflectance: Callable[[Field], Vec3]  # by the cosine at the facet
+
+    def sample(self, u: Field, v: Field, w: Field) -> Scatter:
+        facet = self.facets.facet(self.incoming, u, v)
+        direction = directions.keep_above(directions.reflect(self.incoming, facet), self.geometric)
+        return Scatter(direction, self.reflectance(-self.incoming.dot(facet)))
+
+    def evaluate(self, direction: Vec3) -> Response:
+        value, pdf = NO_RESPONSE
+        for outgoing in (direction, directions.reflect(direction, self.geometric)):
+            density = self.facets.density(self.incoming, outgoing - self.incoming)
+            cos = mirroring_cos(self.incoming, outgoing)
+            value, pdf = value + self.reflectance(cos) * density, pdf + density
+        return select(direction.dot(self.geometric) > 0, Response(value, pdf), NO_RESPONSE)
+
+
+class TiltedMicrofacet(NamedTuple):
+    """GGX about a shading normal, with no knife edge and no loss.
+
+    Its facets thin out toward their own horizon, and its rays toward the true one. That is slight
+    for a polished surface, and nothing where there is no tilt.
+    """
+
+    lobe: Microfacet
+
+    def _thinning(self) -> tuple[Thinning, Thinning]:
+        ggx, geometric, *_ = self.lobe
+        depth = ggx.mean_alpha() * tilt(ggx.normal, geometric)
+        return Thinning(ggx.normal, depth), Thinning(geometric, 0.5 * depth)
+
+    def sample(self, u: Field, v: Field, w: Field) -> Scatter:
+        ggx, geometric, incoming, reflectance = self.lobe
+        facets, rays = self._thinning()
+        facet = facets.apply(ggx.facet(incoming, u, v))
+        direction = directions.keep_above(directions.reflect(incoming, facet), geometric)
+        return Scatter(rays.apply(direction), reflectance(-incoming.dot(facet)))
+
+    def evaluate(self, direction: Vec3) -> Response:
+        ggx, geometric, incoming, reflectance = self.lobe
+        facets, rays = self._thinning()
+        direction, thinned = rays.undo(direction)
+        value, pdf = NO_RESPONSE
+        for outgoing in (direction, directions.reflect(direction, geometric)):
+            facet = (outgoing - incoming + ggx.normal * 1e-9).normalized()
+            drawn, factor = facets.undo(facet)
+            cos, seen = (np.maximum(-incoming.dot(f), 0.0) for f in (facet, drawn))
+            density = ggx.density(incoming, directions.reflect(incoming, drawn) - incoming)
+            density = density * (thinned * factor * seen / (cos + 1e-9))
+            value, pdf = value + reflectance(cos) * density, pdf + density
+        return Response(value, pdf)
+
+
+def reflection(
+    facets: GGX, horizon: Vec3, incoming: Vec3, reflectance: Callable[[Field], Vec3]
+) -> Lobe:
+    lobe = Microfacet(facets, horizon, incoming, reflectance)
+    return lobe if same(facets.normal, horizon) else TiltedMicrofacet(lobe)
+
+
+def mirroring_cos(incoming: Vec3, outgoing: Vec3) -> Field:
+    """The cosine at the facet that turns one direction into the other."""
+    return np.sqrt(np.maximum(0.5 - 0.5 * outgoing.dot(incoming), 0.0))
+
+
+def tilt(normal: Vec3, horizon: Vec3) -> Field:
+    """How much a lobe is thinned for its normal's tilt: from 0, for none, to 0.8."""
+    return np.minimum(3 * normal.cross(horizon).length(), 0.8)
