@@ -113,7 +113,9 @@ def _point() -> Scope:
         for name, entry in vars(SurfaceInteraction).items()
         if isinstance(entry, Attribute) and not name.startswith("_")
     }
-    surface["wrap"] = _method(SurfaceInteraction.wrap)
+    surface["material"] = _property(_doc(SurfaceInteraction.material))
+    for name in ("wrap", "part", "curvature_at", "occlusion_at", "project"):
+        surface[name] = _method(getattr(SurfaceInteraction, name))
     vector = _vector(pyrt.Vec3)
     parts = {name: entry for name, entry in vector.items() if entry["kind"] == "property"}
     first = {name: surface[name] for name in ("uv", "normal")}

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .graph import Table, stored_type
-from .ops import DTYPES, U32
+from .ops import DTYPES, U32, Array
 
 MAX_BYTES = 2**31 - 2**27  # of all of a kernel's buffers: addresses have 32 bits
 
@@ -78,6 +78,7 @@ class DeferredBuffer(Buffer):
         self._make, self._made = partial(make, *arguments), dict[str, Buffer]()  # stand-ins share
         blank = Buffer(name, *(np.zeros(0, f"{kind}4") for kind in kinds))
         vars(self).update({k: v for k, v in vars(blank).items() if k not in ("records", "length")})
+        self.extent = _DeferredExtent(self)
 
     def _filled(self) -> Buffer:
         if not self._made:
@@ -90,6 +91,17 @@ class DeferredBuffer(Buffer):
 
     records = property(lambda self: self._filled().records)
     length = property(lambda self: self._filled().length)
+
+
+class _DeferredExtent(Table):
+    """A kernel is given a buffer's extent when it runs. The interpreter asks for it here."""
+
+    def __init__(self, buffer: DeferredBuffer) -> None:
+        vars(self).update(vars(buffer.extent))
+        self._buffer = buffer
+
+    def columns(self, index: Array) -> list[Array]:
+        return self._buffer.extent_from(0).columns(index)
 
 
 def check_size(what: str, size: int) -> None:

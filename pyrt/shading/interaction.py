@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
@@ -16,8 +17,11 @@ import numpy as np
 from ..errors import checks
 from ..maths.arrays import for_texture
 from ..maths.gradient import any_gradient
+from ..maths.transform import IDENTITY, Transform
 from ..maths.vec import Field, Floats, Vec2, Vec3, Vector
+from ..tracing.tracer import is_traced
 from ..tracing.tree import map_leaves
+from .decals import Projector, Size, Triple
 from .wrapping import around_axis, around_box
 
 if TYPE_CHECKING:
@@ -59,6 +63,14 @@ class Surface:
 
     def part(self, p: Vec3, name: str) -> Field:
         return False
+
+    def surveyed(self, p: Vec3, name: str, scale: float) -> Field:
+        """The curvature or the occlusion at a scale, which only a model has."""
+        return self.measure(ATTRIBUTES[name], p)
+
+    def shadow(self, p: Vec3, toward: Vec3, reach: Field, wanted: Field) -> tuple[Field, Field]:
+        """As `decals.Shadow`. Only a model casts one."""
+        return False, False
 
 
 class Given(Surface):
@@ -159,6 +171,24 @@ class SurfaceInteraction(Vec3):
         """The mean curvature: 1 / radius on a ball, and negative in a hollow."""
         return 0.0
 
+    def curvature_at(self, radius: float) -> Floats:
+        """Like `curvature`, blurred with a σ of `radius`, and with the model's normal map in it.
+
+        The radius is from 0.002 to 0.5, where the model is 2 long. A small one finds crisp edges.
+        """
+        return self._surveyed("curvature", _scale("p.curvature_at's radius", radius, 0.5))
+
+    def occlusion_at(self, distance: float) -> Floats:
+        """Like `occlusion`, from only what lies within `distance`, and from the model's normal map.
+
+        The distance is from 0.002 to 4, where the model is 2 long. A small one finds crevices.
+        """
+        return self._surveyed("occlusion", _scale("p.occlusion_at's distance", distance, 4.0))
+
+    def _surveyed(self, name: str, scale: float) -> Floats:
+        zeros: Field = np.zeros_like(self.position.x)
+        return cast(Floats, for_texture(zeros + self.surface.surveyed(self.position, name, scale)))
+
     @attribute(_NUMBER)
     def sunward(self) -> Field:
         """The cosine between the normal and the way to the key light: below 0 at night."""
@@ -203,6 +233,16 @@ class SurfaceInteraction(Vec3):
     def _among(self, model: str, parts: str) -> Field:
         return 0.0
 
+    @attribute(_NUMBER, static=True)
+    def _unless_on(self, name: str, *models: str) -> Field:
+        """Another attribute. It is 0 on the models with these keys, which so never measure it."""
+        return getattr(self, name)
+
+    @attribute(IDENTITY)
+    def _model_frame(self) -> Transform:
+        """From a model's centred copy to the scene."""
+        return IDENTITY
+
     @attribute(OnMesh())
     def _on_mesh(self) -> OnMesh:
         return OnMesh()
@@ -216,6 +256,26 @@ class SurfaceInteraction(Vec3):
         if not isinstance(size, np.ndarray) and not checks.varies(size):
             size = checks.number("size", size, 1e-6, 1e6)
         return self.measure(SurfaceInteraction._wrap, size)
+
+    def project(
+        self,
+        at: Triple,
+        direction: Triple = (0, 0, -1),
+        size: Size = 0.5,
+        *,
+        rotation: float = 0.0,
+        up: Triple | None = None,
+        depth: float | None = None,
+    ) -> tuple[Vec2, Floats]:
+        """Places a decal. Gives its `uv`, and `inside`, which is 1 where it shows and 0 elsewhere.
+
+        Seen along `direction`, it is upright and centred on `at`. `size` is a number or (width,
+        height), and `rotation` is anticlockwise, in radians. It lands on the first surface in its
+        way, and if `depth` is given, only within that distance before and behind `at`.
+        """
+        projector = Projector.of(at, direction, size, rotation, up, depth)
+        p, normal = self.position, self.surface.measure(SurfaceInteraction.normal, self.position)
+        return map_leaves(for_texture, projector.cast(p, normal, partial(self.surface.shadow, p)))
 
     @staticmethod
     def on(surface: Surface, position: Vec3) -> SurfaceInteraction:
@@ -245,6 +305,17 @@ class SurfaceInteraction(Vec3):
 ATTRIBUTES: dict[str, Attribute[object]] = {
     entry.name: entry for entry in vars(SurfaceInteraction).values() if isinstance(entry, Attribute)
 }
+
+
+def _scale(name: str, value: object, most: float) -> float:
+    """A plain number. Asking for a slider's value makes that a fixed parameter."""
+    if is_traced(value) and not checks.varies(value):
+        value = float(cast(float, value))
+    elif isinstance(value, np.ndarray | np.floating) and not np.ndim(value):
+        value = float(value)
+    if isinstance(value, float):  # a slider's float32 must name the same measurement as its float
+        value = float(f"{value:.6g}")
+    return cast(float, checks.number(name, value, 0.002, most))
 
 
 def sphere_uv(p: Vec3) -> Vec2:

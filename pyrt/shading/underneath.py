@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Protocol, TypeVar
 
+import numpy as np
+
 from ..maths.vec import Field, Vec3
-from .interaction import Attribute, Surface, SurfaceInteraction, among
+from ..tracing.control import select, when
+from .interaction import Attribute, Surface, SurfaceInteraction, among, on_mesh
 from .material import Evaluated, Material, outputs_at
 from .materials import PBR
 
 T = TypeVar("T")
 
 GREY = PBR(0.25, 0.5)  # what lies under a texture where there is no material
+_CLEARANCE = 1e-3  # a face hides nothing that lies so close behind it, where a model is 2 long
+
+
+class Surveys(Protocol):
+    """A model's centred copy, measured at a scale, at the weights of a face's corners."""
+
+    def curvature(self, radius: float, face: Field, weights: Vec3) -> Field: ...
+
+    def occlusion(self, distance: float, face: Field, weights: Vec3) -> Field: ...
 
 
 class Wearer(Protocol):
@@ -30,6 +42,12 @@ class Wearer(Protocol):
     @property
     def part_names(self) -> Sequence[str]:
         """None, if it came from no file."""
+
+    @property
+    def surveys(self) -> Surveys: ...
+
+    def blocks(self, origin: Vec3, direction: Vec3, reach: Field) -> Field:
+        """Whether a ray meets its centred copy."""
 
     def parts_named(self, name: str) -> str:
         """Those that have the name, which none need."""
@@ -62,6 +80,41 @@ class Underneath(Surface):
             raise ValueError(unknown_part(name, list(names)))
         self.named[name] = None
         return reduce(or_, (among(point, *each) for each in parts.items()), False)
+
+    def surveyed(self, p: Vec3, name: str, scale: float) -> Field:
+        if not self.wearers:
+            return self._rest.surveyed(p, name, scale)
+        point, keys = SurfaceInteraction.on(self._rest, p), [each.key for each in self.wearers]
+        found: Field = self._rest.measure(SurfaceInteraction._unless_on, p, name, *keys)
+        at = on_mesh(point)
+        weights = Vec3(1 - at.b - at.c, at.b, at.c)
+
+        def on(surveys: Surveys) -> Field:
+            if name == "occlusion":
+                return surveys.occlusion(scale, at.face, weights)
+            frame = self._rest.measure(SurfaceInteraction._model_frame, p)
+            return surveys.curvature(scale, at.face, weights) / frame.scale
+
+        for wearer in self.wearers:
+            found = when(among(point, wearer.key), partial(on, wearer.surveys), found)
+        return found
+
+    def shadow(self, p: Vec3, toward: Vec3, reach: Field, wanted: Field) -> tuple[Field, Field]:
+        if not self.wearers:
+            return self._rest.shadow(p, toward, reach, wanted)
+        point = SurfaceInteraction.on(self._rest, p)
+        frame = self._rest.measure(SurfaceInteraction._model_frame, p)
+        # On NumPy a bump's slope is taken from points a little under the surface.
+        start = _CLEARANCE + 10 * abs(on_mesh(point).lift) / frame.scale
+        direction = frame.inverse_direction(toward) + Vec3(np.zeros_like(p.x))
+        origin = frame.inverse_point(p) + direction * start
+        on_any = hidden = np.zeros_like(p.x, bool)
+        for wearer in self.wearers:
+            on = among(point, wearer.key)
+            span = select(on & wanted, reach / frame.scale - start, -1.0) + np.zeros_like(p.x)
+            hidden = when(on, partial(wearer.blocks, origin, direction, span), hidden)
+            on_any = on_any | on
+        return on_any, hidden
 
 
 def unknown_part(name: str, names: Sequence[str]) -> str:

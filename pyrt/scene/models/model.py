@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
@@ -13,16 +13,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...ir.buffer import Buffer, DeferredBuffer
 from ...maths.transform import IDENTITY, Transform
-from ...maths.vec import Vec3
+from ...maths.vec import Field, Vec3
 from ...shading.material import Material
 from ..bvh import BVH, Few
+from ..ray import Ray
 from . import normals as smoothing
 from . import own, survey, tangents
 from .asset.document import Asset, Json
 from .asset.gltf_materials import uv_set
 from .copies import Copies, PartCopies, corners_of
+from .crossing import blocked
 from .lattices import Measured, TriangleMesh
 from .part_materials import ByPart, digits
+from .relief import Mapped
+from .scaled_survey import Surveys
 
 MAX_TRIANGLES = 6_000_000
 
@@ -238,6 +242,9 @@ class Model:
             )
         return BVH(boxes, solid)
 
+    def blocks(self, origin: Vec3, direction: Vec3, reach: Field) -> Field:
+        return blocked(self.triangles, self.bvh, Ray(origin, direction), reach)
+
     @cached_property
     def occlusion(self) -> survey.FaceTexture:
         return survey.FaceTexture("occlusion", partial(self._measure, survey.occlusion))
@@ -248,11 +255,32 @@ class Model:
 
     def _measure(self, measure: Measure) -> Measured:
         if measure not in self._measured:
-            normals = self.face_normals, self.corner_normals
-            self._measured[measure] = measure(
-                TriangleMesh(self.points, self.faces, *normals, self.areas)
-            )
+            self._measured[measure] = measure(self.surface)
         return self._measured[measure]
+
+    @property
+    def surface(self) -> TriangleMesh:
+        normals = self.face_normals, self.corner_normals
+        return TriangleMesh(self.points, self.faces, *normals, self.areas)
+
+    @cached_property
+    def surveys(self) -> Surveys:
+        return Surveys(self)
+
+    @cached_property
+    def has_relief(self) -> bool:
+        return self.uv is not None and any("normalTexture" in x.material for x in self.parts)
+
+    def normal_maps(self) -> Iterator[Mapped]:
+        """One at a time, since each is decoded."""
+        owners = np.array(self._first_alike)[self.face_parts]
+        for first in dict.fromkeys(self._first_alike):
+            said = self.parts[first].material
+            uv = self.more.get(f"TEXCOORD_{uv_set(said.get('normalTexture', {}))}", self.uv)
+            if uv is not None and (image := own.normal_map(said, self.parts[first].has_tangents)):
+                (faces,) = np.nonzero(owners == first)
+                corners = uv[self.faces[faces]].astype(np.float32)
+                yield Mapped(image, faces, corners, self.corner_tangents[faces])
 
     @property
     def key(self) -> str:

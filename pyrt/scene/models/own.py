@@ -45,7 +45,7 @@ class Pane(PBR):
 def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangents: bool) -> PBR:
     """The colour of a part that is `tinted` is multiplied by its vertices'."""
     said = or_plain(given, tinted)
-    images = _Images(f"{said.get('name') or 'A material'}'s image", uv_sets)
+    images = _Images(_title(said), uv_sets)
     extensions = {k.removeprefix(LOOKS): v for k, v in said.get("extensions", {}).items()}
     inputs = _base(said, extensions.get("pbrSpecularGlossiness"), images, tinted)
     for name, (extension, key, usual, channel) in EXTENDED.items():
@@ -60,8 +60,7 @@ def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangen
     if any(glow := [strength * part for part in said.get("emissiveFactor", ())]):
         inputs["emission"] = images.scaled(said.get("emissiveTexture"), glow)
     if (texture := said.get("normalTexture")) and (image := images.reader(texture, data=True)):
-        axes = (Vec2(1.0, 0.0), Vec2(0.0, 1.0)) if has_tangents else _turned_axes(texture)
-        scale = float(texture.get("scale", 1))
+        axes, scale = _decoding(texture, has_tangents)
         inputs["normal"] = Bound(_normal, image=image, axes=axes, scale=scale)
     if (texture := said.get("occlusionTexture")) and (image := images.reader(texture, data=True)):
         inputs["occlusion"] = Bound(_occlusion, image=image, by=float(texture.get("strength", 1)))
@@ -74,6 +73,30 @@ def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangen
     inputs["ior"] = float(extensions.get("ior", {}).get("ior", 1.5)) or MAX_IOR
     solid = extensions.get("volume", {}).get("thicknessFactor", 0) > 0
     return (Pane if "transmission" in inputs and not solid else PBR)(**inputs)
+
+
+class NormalMap(NamedTuple):
+    image: UntaggedImageTexture
+    rows: tuple[Vec3, Vec3]  # as `_rows` gives them
+    axes: tuple[Vec2, Vec2]
+    scale: float
+
+
+def normal_map(said: Mapping[str, Any], has_tangents: bool) -> NormalMap | None:
+    """A material's, with none of its other images decoded."""
+    texture = said.get("normalTexture", {})
+    image = _Images(_title(said), lambda number: None).image(texture, data=True)
+    return NormalMap(image, _rows(texture), *_decoding(texture, has_tangents)) if image else None
+
+
+def _title(said: Mapping[str, Any]) -> str:
+    return f"{said.get('name') or 'A material'}'s image"
+
+
+def _decoding(texture: Json, has_tangents: bool) -> tuple[tuple[Vec2, Vec2], float]:
+    """A normal map's right and up in tangent space, and its scale."""
+    axes = (Vec2(1.0, 0.0), Vec2(0.0, 1.0)) if has_tangents else _turned_axes(texture)
+    return axes, float(texture.get("scale", 1))
 
 
 def _base(
@@ -133,19 +156,23 @@ class _Images(NamedTuple):
 
     def reader(self, texture: Json | None, data: bool) -> Bound | None:
         """A function from a point to the texture's four channels there."""
+        if not texture or not (image := self.image(texture, data)):
+            return None
+        return Bound(_read, image=image, rows=_rows(texture), corners=self.uv_sets(uv_set(texture)))
+
+    def image(self, texture: Json, data: bool) -> UntaggedImageTexture | None:
         if not texture or not texture["image"]:
             return None
         sampler = texture["sampler"]
         across, down = (_WRAPS.get(sampler.get(key), "repeat") for key in ("wrapS", "wrapT"))
         filter = "nearest" if sampler.get("magFilter") == _NEAREST else "bilinear"
         try:
-            image = UntaggedImageTexture(
+            return UntaggedImageTexture(
                 texture["image"], data, (across, down), filter, name=self.name
             )
         except ValueError as error:
             warn(f"{error} The model is drawn without it.")
             return None
-        return Bound(_read, image=image, rows=_rows(texture), corners=self.uv_sets(uv_set(texture)))
 
     def scaled(
         self, texture: Json | None, given: Sequence[float], first: int = 0, data: bool = False

@@ -71,7 +71,7 @@ def occlusion(surface: TriangleMesh) -> Measured:
         rise = clearance / np.maximum(dot(samples.smooth, samples.flat), 0.5)
         points = np.ascontiguousarray((samples.points + samples.smooth * rise[:, None]).T)
         seen, whole = np.zeros((2, len(samples.points)), np.float32)
-        for axes in _axes():
+        for axes in frames():
             highest, lowest = np.full((2, side * side), [[-9.0], [9.0]], np.float32)
             cells, depths = project(blockers, axes)
             np.maximum.at(highest, cells, depths)
@@ -87,7 +87,7 @@ def occlusion(surface: TriangleMesh) -> Measured:
     return Lattice(surface, 0.025).table(measure)
 
 
-def _axes() -> Floats:
+def frames() -> Floats:
     """Frames whose third axes lie evenly over a hemisphere, along Fibonacci's spiral."""
     rise, turn = (np.arange(AXES) + 0.5) / AXES, np.arange(AXES) * math.pi * (3 - math.sqrt(5)) + 1
     level = np.sqrt(1 - rise**2)
@@ -104,14 +104,9 @@ def curvature(surface: TriangleMesh) -> Measured:
     """
     lattice = Lattice(surface, CELL)
     faces, points, areas = lattice.quadrature()
-    corners = surface.points[surface.faces]
-    # ∫ ½ div n over a face, from the gradients of its barycentric coordinates.
-    opposite = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
-    tilts = surface.smooth - surface.flat[:, None]
-    turning = dot(tilts, np.cross(surface.flat[:, None], opposite)).sum(axis=1) / 4
-    turns = areas * (turning / np.maximum(surface.areas, 1e-30))[faces]
+    turns: Reals = areas * (turning(surface) / np.maximum(surface.areas, 1e-30))[faces]
     on_faces = points, surface.flat[faces], turns, areas
-    pairs = zip(on_faces, _hard_edges(surface, lattice.spacing), strict=True)
+    pairs = zip(on_faces, hard_edges(surface, lattice.spacing), strict=True)
     points, normals, turns, areas = map(np.concatenate, pairs)
     grid = _Grid(abs(points).max(axis=0) + lattice.spacing, lattice.spacing)
     sources = grid.corners(points)
@@ -130,7 +125,16 @@ def curvature(surface: TriangleMesh) -> Measured:
     return lattice.table(measure)
 
 
-def _hard_edges(surface: TriangleMesh, spacing: float) -> tuple[Floats, Reals, Reals, Reals]:
+def turning(surface: TriangleMesh) -> Reals:
+    """∫ ½ div n over each face, from the gradients of its barycentric coordinates."""
+    corners = surface.points[surface.faces]
+    opposite = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
+    tilts = surface.smooth - surface.flat[:, None]
+    total: Reals = dot(tilts, np.cross(surface.flat[:, None], opposite)).sum(axis=1) / 4
+    return total
+
+
+def hard_edges(surface: TriangleMesh, spacing: float) -> tuple[Floats, Reals, Reals, Reals]:
     """Points along them, with the mean normal, ½ · the angle · the length, and no area."""
     first, second = shared_edges(surface.points, surface.faces)
     smooth, vertices = surface.smooth.reshape(-1, 3), surface.faces.ravel()

@@ -13,10 +13,11 @@ from ...shading.material import Evaluated, Material
 from ...shading.texture import Bound, Texture
 from ...tracing.control import lookup, select
 from ..models.copies import Copies
+from ..models.crossing import Triangle
 from ..models.model import Model
 from ..ray import Hit, Ray
 from .faces import Face
-from .triangles import Facets, Triangle, Triangles
+from .triangles import Facets, Triangles
 
 
 class CopiedTriangles(Triangles):
@@ -26,8 +27,7 @@ class CopiedTriangles(Triangles):
 
     def triangle(self, face: Field) -> Triangle:
         own, there, back = self.bvh.original(face)
-        a, b, c, normal = super().triangle(own)
-        return Triangle(there.point(a), there.point(b), there.point(c), back.normal_back(normal))
+        return super().triangle(own).copied(there, back)
 
     def normals(self, face: Field) -> tuple[Vec3, ...]:
         own, _, back = self.bvh.original(face)

@@ -5,37 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from ...ir.graph import Table
 from ...maths.transform import Transform
 from ...maths.vec import Field, Vec2, Vec3
-from ...shading import directions
-from ...shading.interaction import OnMesh, sphere_uv
+from ...shading.interaction import ATTRIBUTES, OnMesh, sphere_uv
 from ...shading.wrapping import around_axis
 from ...tracing.control import length, lookup, select, when
+from ..models.crossing import Aim, Triangle
 from ..models.model import Model
 from ..models.survey import FaceTexture
 from ..ray import MISS, Hit, PrimitiveSide, Ray, ShadowRay
 from .faces import Faces, HitGeometry
 from .shape import ROUNDING, Opacity, PointSample, Primitive, bisected
-
-
-class Triangle(NamedTuple):
-    a: Vec3
-    b: Vec3
-    c: Vec3
-    normal: Vec3
-
-    def weights(self, q: Vec3) -> Vec3:
-        """The barycentric coordinates of the point of its plane that is nearest q."""
-        across_b = (self.c - self.a).cross(self.normal)
-        across_c = self.normal.cross(self.b - self.a)
-        inverse = 1 / np.maximum(across_b.dot(self.b - self.a), 1e-30)
-        b, c = (across.dot(q - self.a) * inverse for across in (across_b, across_c))
-        return Vec3(1 - b - c, b, c)
 
 
 class Facets(Faces):
@@ -48,8 +32,7 @@ class Facets(Faces):
         self.frame, self.own, self.mapped = frame, own, model.uv is not None
 
     def triangle(self, face: Field) -> Triangle:
-        numbers = lookup(self.triangles, face)
-        return Triangle(*(Vec3(*numbers[k : k + 3]) for k in (0, 3, 6, 9)))
+        return Triangle.of(self.triangles, face)
 
     def normals(self, face: Field) -> tuple[Vec3, ...]:
         """Of its three corners."""
@@ -111,6 +94,12 @@ class Facets(Faces):
         if "0" not in parts:
             return 1.0
         return lookup(_digits(parts), self.measure_on_mesh(point, face).part)[0]
+
+    def measure_unless_on(self, point: Vec3, face: Field, name: str, *models: str) -> Field:
+        return 0.0 if self.triangles.key in models else self.measure(ATTRIBUTES[name], point, face)
+
+    def measure_model_frame(self, point: Vec3, face: Field) -> Transform:
+        return self.frame
 
     def measure_tangents(self, point: Vec3, face: Field) -> tuple[Vec3, Vec3]:
         """MikkTSpace blends its vectors and does not normalise them, so all are scaled alike."""
@@ -182,7 +171,7 @@ class Triangles(Facets, Primitive):
 
     def intersect(self, ray: Ray, index: Field, nearest: Hit) -> Hit:
         inner, start = self._inner(ray, nearest.t)
-        aim = _Aim.of(inner)
+        aim = Aim.of(inner)
 
         def visit(face: Field, active: Field, found: tuple[Field, Field]) -> tuple[Field, Field]:
             def meet() -> tuple[Field, Field]:
@@ -203,7 +192,7 @@ class Triangles(Facets, Primitive):
     def stretch(self, ray: Ray, after: Field) -> tuple[Field, Field]:
         """Up to the next face. The winding number tells inside from out, also where parts meet."""
         inner, reach = self._inner(ray, MISS)
-        aim = _Aim.of(inner)
+        aim = Aim.of(inner)
 
         def visit(face: Field, active: Field, found: tuple[Field, Field]) -> tuple[Field, Field]:
             def meet() -> tuple[Field, Field]:
@@ -220,7 +209,7 @@ class Triangles(Facets, Primitive):
 
     def transmittance(self, shadow: ShadowRay, index: Field, opacity: Opacity | None) -> Field:
         inner, reach = self._inner(shadow.ray, shadow.reach)
-        aim = _Aim.of(inner)
+        aim = Aim.of(inner)
 
         def visit(face: Field, active: Field, light: Field) -> Field:
             def meet() -> Field:
@@ -261,32 +250,3 @@ class Triangles(Facets, Primitive):
         direction = self.frame.inverse_direction(ray.direction)
         reach = np.zeros_like(origin.x + direction.x) + reach / self.frame.scale
         return Ray(origin, direction), np.minimum(reach, 1e30)
-
-
-class _Aim(NamedTuple):
-    """A ray's own axes, in which it is the point (0, 0)."""
-
-    ray: Ray
-    across: Vec3
-    up: Vec3
-
-    @staticmethod
-    def of(ray: Ray) -> _Aim:
-        across, up = (directions.around(ray.direction, x, 1 - x, 0.0) for x in (1.0, 0.0))
-        return _Aim(ray, across, up)
-
-    def distance(self, triangle: Triangle) -> Field:
-        """Negative, or NaN, where the ray misses.
-
-        It is watertight, after Woop, Benthin and Wald (2013): a vertex lands on the same spot for
-        every face that has it, and rounding may make an edge's two products equal but never swaps
-        them. They are compared, not subtracted, since a fused subtraction rounds only one.
-        """
-        corners = [corner - self.ray.origin for corner in triangle[:3]]
-        x, y = ([corner.dot(axis) for corner in corners] for axis in (self.across, self.up))
-        edges = [(x[k - 2] * y[k - 1], y[k - 2] * x[k - 1]) for k in range(3)]
-        (a, b), (c, d), (e, f) = edges
-        inside = ((a <= b) & (c <= d) & (e <= f)) | ((a >= b) & (c >= d) & (e >= f))
-        weights = Vec3(*(abs(left - right) for left, right in edges))
-        depths = Vec3(*(corner.dot(self.ray.direction) for corner in corners))
-        return select(inside, weights.dot(depths) / (weights.x + weights.y + weights.z), -1.0)
