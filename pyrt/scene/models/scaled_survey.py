@@ -129,8 +129,11 @@ def occlusion(model: Surveyed, distance: float) -> Measured:
         np.add.at(rays, left, np.float32(1))
         np.add.at(clear, left, (path > distance).astype(np.float32))
         np.add.at(paths, left, np.minimum(path, distance).astype(np.float32))
-    # The blur would bring the darkness under a thin plate up through it.
-    say = np.where((clear == 0) & (paths < 5 * sigma * rays), np.float32(0.003), np.float32(1))
-    blur = Blur(Sources(patches.points, surface.flat[patches.faces], rays * say, clear), sigma)
+    # The blur would bring the darkness under a thin plate up through it. So a patch has little say
+    # if few of its rays get clear, and the rest are stopped within the blur's reach.
+    some = np.maximum(rays, 1)
+    say = np.clip(np.maximum((clear / some / 0.35) ** 2, (paths / some / (8 * sigma)) ** 4), 3e-3, 1)
+    normals = surface.flat[patches.faces]
+    blur = Blur(Sources(patches.points, normals, rays * say, clear * say), sigma)
     lattice = Lattice(surface, max(sigma, _spacing(sigma)))
     return lattice.table(partial(blur.at, otherwise=1.0), batched=True)
