@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ class Mapped(NamedTuple):
     tangents: Floats
 
 
-def tilts(patches: Patches, maps: Iterator[Mapped]) -> Floats:
+def tilts(patches: Patches, maps: Iterable[Mapped]) -> Floats:
     """For each patch, a vector in its face: the way that the normal leans, times the angle.
 
     Unlike what the maps hold, that is continuous across seams and mirrors.

@@ -20,7 +20,6 @@ from .survey import AXES, FaceTexture, hard_edges, turning
 KEPT = 12  # measurements of one model. Those that were read longest ago make way.
 MOST_CELLS = 4_000_000  # of a lattice
 MOST_CROSSINGS = 10_000_000  # of rays with faces
-_PITCH = 1.3  # between rays, in σ of the blur that smooths what they find
 
 
 class Surveyed(Protocol):
@@ -121,18 +120,22 @@ def _turns(model: Surveyed, radius: float) -> Sources:
 def occlusion(model: Surveyed, distance: float) -> Measured:
     """The share of an even sky's light that no face within the distance blocks."""
     surface = model.surface
-    finest = math.sqrt(surface.areas.sum() * AXES / 2 / MOST_CROSSINGS) / _PITCH
-    sigma = max(min(distance / 10, 0.012), finest, 0.001)
+    closest = math.sqrt(surface.areas.sum() * AXES / 2 / MOST_CROSSINGS)  # of the rays
+    # A blur smooths what the rays find. Up to a pitch of 1.3 σ it leaves little noise.
+    sigma = max(min(distance / 10, 0.012), closest / 1.3, 0.001)
+    pitch = max(closest, min(1.3 * sigma, 0.008))
     patches = Patches(Lattice(surface, 1.2 * sigma))
     rays, clear, paths = np.zeros((3, len(patches.faces)), np.float32)
-    for left, path in free_paths(patches, _PITCH * sigma):
+    for left, path in free_paths(patches, pitch):
         np.add.at(rays, left, np.float32(1))
         np.add.at(clear, left, (path > distance).astype(np.float32))
         np.add.at(paths, left, np.minimum(path, distance).astype(np.float32))
     # The blur would bring the darkness under a thin plate up through it. So a patch has little say
     # if few of its rays get clear, and the rest are stopped within the blur's reach.
     some = np.maximum(rays, 1)
-    say = np.clip(np.maximum((clear / some / 0.35) ** 2, (paths / some / (8 * sigma)) ** 4), 3e-3, 1)
+    say = np.clip(
+        np.maximum((clear / some / 0.35) ** 2, (paths / some / (8 * sigma)) ** 4), 3e-3, 1
+    )
     normals = surface.flat[patches.faces]
     blur = Blur(Sources(patches.points, normals, rays * say, clear * say), sigma)
     lattice = Lattice(surface, max(sigma, _spacing(sigma)))

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from ...maths.vec import Field, Vec3
 from ...shading.interaction import Attribute, Surface
+from ...tracing.tracer import TraceError, is_traced
 from ...tracing.tree import Record
 
 T = TypeVar("T")
@@ -47,4 +50,7 @@ class Face(Surface):
         self._faces, self._face = faces, face
 
     def measure(self, attribute: Attribute[T], p: Vec3, *arguments: Field) -> T:
+        if is_traced(*p) and not is_traced(self._face) and np.ndim(self._face):
+            # A slope is then taken by differences.
+            raise TraceError("a graph cannot hold the faces of real points.")
         return self._faces.measure(attribute, p, self._face, *arguments)
