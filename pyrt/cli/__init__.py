@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from . import animate, bake, export, listing, render
-from .console import note, noting, piping, stopping
+from .console import EXPECTED, note, noting, piping, reason, stopping
 from .guard import watching
 from .parser import Parser
 
@@ -56,12 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return SIGNALLED + (signals[0] if signals else signal.SIGINT)
     except BrokenPipeError:  # the reader has had enough, as `head` does
         return PIPE_CLOSED
-    except OSError as error:
-        note(f"{error.filename}: {error.strerror}." if error.filename else str(error), "error")
-    except MemoryError:
-        note("There is not enough memory. Choose a smaller --size.", "error")
-    except (ValueError, TypeError, ImportError) as error:
-        note(str(error), "error")
+    except EXPECTED as error:
+        note(reason(error), "error")
     else:
         return 0
     return FAILED

@@ -83,8 +83,14 @@ def add_view(parser: Parser) -> None:
     add_work(parser)
 
 
-def add_model(parser: Parser) -> None:
-    parser.add_yielding("--model", "FILE", "puts the texture on a .glb, .gltf, .obj, .stl or .ply")
+def add_model(parser: Parser, several: bool = False) -> None:
+    said = "puts the texture on a .glb, .gltf, .obj, .stl or .ply"
+    if several:
+        parser.add_list(
+            "--model", "FILE", f"{said}; or on each of several, of a folder or a pattern"
+        )
+    else:
+        parser.add_yielding("--model", "FILE", said)
     parser.add_yielding("--parts", "A,B", "only on these objects or materials of the model")
     parser.add_yielding("--up", "AXIS", "the model's upward axis: y, or z as in most CAD (y)")
 

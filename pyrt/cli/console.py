@@ -19,9 +19,34 @@ from ..api.renderer import Work
 from ..backends.driver import Progress
 from . import guard
 
+EXPECTED = OSError, MemoryError, ValueError, TypeError, ImportError  # of bad input, and not of bugs
+
+_subject = ""  # not a context variable, since worker threads warn too
+
 
 def note(message: str, kind: str = "note") -> None:
-    tqdm.write(f"pyrt: {kind}: {message}", sys.stderr)
+    message = message.removeprefix(os.path.basename(_subject))  # a reader names the file too
+    tqdm.write(f"pyrt: {kind}: {_subject}{message}", sys.stderr)
+
+
+@contextmanager
+def about(model: object) -> Iterator[None]:
+    """Begins each note and each progress bar with the model's name."""
+    global _subject
+    _subject = f"{model}: "
+    try:
+        yield
+    finally:
+        _subject = ""
+
+
+def reason(error: Exception) -> str:
+    """What to tell the user of an error."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Choose a smaller --size."
+    return str(error) if isinstance(error, EXPECTED) else f"{type(error).__name__}: {error}"
 
 
 class _Notes(logging.Handler):
@@ -33,8 +58,9 @@ class _Notes(logging.Handler):
         self.say(record.getMessage())
 
     def say(self, message: object, *details: object, **more: object) -> None:
-        if str(message) not in self._said:
-            self._said.add(str(message))
+        """What was said of the texture is not said again of each model."""
+        if self._said.isdisjoint([str(message), f"{_subject}{message}"]):
+            self._said.add(f"{_subject}{message}")
             note(str(message))
 
 
@@ -86,6 +112,7 @@ def piping() -> Iterator[None]:
 def progress_bar(title: str) -> Iterator[Progress]:
     """It shows only in a terminal."""
     layout = "{desc} {percentage:3.0f}% {bar} {elapsed}, {remaining} to go"
+    title = _subject + title
     with tqdm(desc=title, total=1, bar_format=layout, leave=False, disable=None, miniters=0) as bar:
 
         def progress(done: int, total: int) -> None:
@@ -103,10 +130,17 @@ def working(arguments: Namespace) -> Iterator[Work]:
     if not arguments.dask:
         yield work
         return
+    with connected(arguments.dask) as client:
+        yield work | Work(executor=client.get_executor(pure=False))
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A Dask client, whose methods have no types."""
     try:
         import distributed
     except ImportError:
         raise ImportError("--dask needs Dask: pip install distributed") from None
     cluster: Any = distributed.Client
-    with cluster(arguments.dask) as client:
-        yield work | Work(executor=client.get_executor(pure=False))
+    with cluster(address) as client:
+        yield client

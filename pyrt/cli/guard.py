@@ -63,14 +63,25 @@ def review() -> None:
         watcher.review()
 
 
+def read_so_far() -> list[Path]:
+    watcher = inputs.current.get()
+    return watcher.paths if watcher else []
+
+
+def stems(name: str) -> Iterator[str]:
+    """NAME, NAME_baked, NAME_baked2 and on."""
+    yield name
+    for number in count(1):
+        yield f"{name}_baked{number if number > 1 else ''}"
+
+
 def stepping_aside(name: str, attempt: Callable[[str], Result]) -> Result:
-    """What `attempt` gives for the first of NAME, NAME_baked, NAME_baked2... that harms no input.
+    """What `attempt` gives for the first of the name's `stems` that harms no input.
 
     Other old files do not count, so a command that runs again takes the same name again.
     """
     refused: list[Path] = []
-    for number in count():
-        stem = f"{name}_baked{number if number > 1 else ''}" if number else name
+    for stem in stems(name):
         try:
             result = attempt(stem)
         except WasRead as clash:

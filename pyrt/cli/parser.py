@@ -35,6 +35,11 @@ class Parser(argparse.ArgumentParser):
         self._yielding[flag] = metavar is not None
         self.add_argument(flag, nargs="?", action=_Collect, metavar=metavar or "yes|no", help=help)
 
+    def add_list(self, flag: str, metavar: str, help: str) -> None:
+        """A yielding option that takes any number of paths, and may be given again."""
+        self._yielding[flag] = True
+        self.add_argument(flag, nargs="*", action=_Collect, metavar=metavar, help=help)
+
     def add_number(self, *names: str, param: Param, help: str) -> None:
         def parse(text: str) -> object:
             try:
@@ -60,6 +65,10 @@ class Parser(argparse.ArgumentParser):
         for flag in used - set(self._flags):
             self.add_argument(flag, nargs="?", action=_Collect, dest="", help=argparse.SUPPRESS)
         arguments = self.parse_args([*options, *words[end:]], argparse.Namespace(settings=[]))
+        for _, value in arguments.settings:
+            taken = isinstance(value, list) and len(value) > 1 and _is_texture(value[-1])
+            if arguments.file is None and taken:
+                arguments.file = value.pop()
         for at, (name, value) in enumerate(arguments.settings):
             if arguments.file is None and self._yielding.get(_flag(name)) is False:
                 arguments.file, arguments.settings[at] = value, (name, None)  # a switch took it
@@ -75,9 +84,11 @@ class Parser(argparse.ArgumentParser):
         own |= {_flag(f"no-{param.name}") for param in file.params if param.kind == "bool"}
         for name, value in list(arguments.settings):
             if _flag(name) in self._yielding.keys() - own:
-                if value is None and self._yielding[_flag(name)]:
+                if value in (None, []) and self._yielding[_flag(name)]:
                     self.error(f"--{name} needs a value")
                 arguments.settings.remove((name, value))
+                if isinstance(value, list):
+                    value = [*(getattr(arguments, name) or ()), *value]
                 setattr(arguments, name.replace("-", "_"), True if value is None else value)
         for setting in arguments.set:
             name, equals, value = setting.partition("=")
@@ -111,7 +122,13 @@ class Parser(argparse.ArgumentParser):
             return self._flags[word].nargs != 0
         return word.startswith("--") and "=" not in word
 
-    def _parameter(self, file: TextureFile, name: str, value: str | None) -> tuple[str, str]:
+    def _parameter(
+        self, file: TextureFile, name: str, value: str | list[str] | None
+    ) -> tuple[str, str]:
+        if isinstance(value, list):
+            if len(value) > 1:
+                self.error(f"--{name} is a parameter of {file.name}, and takes one value")
+            value = value[0] if value else None
         known = {_flag(param.name): param for param in file.params}
         exact = next((param for param in file.params if param.name == name), None)
         param, opposite = exact or known.get(_flag(name)), known.get(f"--{_flag(name)[5:]}")
@@ -146,6 +163,11 @@ class Parser(argparse.ArgumentParser):
 
 def _flag(name: str) -> str:
     return "--" + name.lower().replace("_", "-")
+
+
+def _is_texture(word: str) -> bool:
+    """Whether it is a .py file or a bare name, and so not one more path of a list."""
+    return word.strip().lower().endswith(".py") or not re.search(r"[./\\*?]", word)
 
 
 def _spell(value: object) -> str:

@@ -27,6 +27,10 @@ class ReadFiles:
         self._read: dict[tuple[int, int], str] = {}
         self._reserved: dict[tuple[int, int], Path] = {}
 
+    @property
+    def paths(self) -> list[Path]:
+        return list(map(Path, self._read.values()))
+
     def add(self, path: str | os.PathLike[str]) -> None:
         if identity := _identity(path):
             self._read[identity] = os.path.abspath(path)

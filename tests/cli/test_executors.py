@@ -7,9 +7,12 @@ from pathlib import Path
 
 import distributed
 import numpy as np
+import PIL.Image
 import pytest
 
 import pyrt
+from pyrt.cli import cluster
+from tests.cli.props import TINY, triangle
 
 TEXTURE = "n = pyrt.Perlin(5)\ndef texture(p, scale=2.0): return 0.5 + 0.5 * n(scale * p)"
 
@@ -42,6 +45,47 @@ def test_dask_gives_the_same_bits(client, script, cli):
 
     assert cli(f"bake {name} --size 160 -o a.npy --dask {client.scheduler.address}").status == 0
     np.testing.assert_array_equal(np.load("a.npy"), pyrt.bake(name, size=160))
+
+
+def test_a_worker_gets_every_file_that_a_model_and_its_texture_read(
+    client, script, cli, folder, monkeypatch
+):
+    def leaving(*given):
+        """Once a model's order is made, the files are gone from the disk that the workers see."""
+        order = of(*given)
+        for name in ("props/images/skin.png", "logo.png", "beside.py", "mine.py"):
+            Path(name).unlink()
+        return order
+
+    triangle("props/a.obj", image="images/skin.png")
+    PIL.Image.new("RGB", (2, 2), (255, 128, 0)).save("logo.png")
+    script("def logo(p): return pyrt.ImageTexture('logo.png')(p.uv)", "beside.py")
+    name = script(
+        "import beside\n"
+        "def texture(p): return p.material.replace(color=p.material.color * beside.logo(p))"
+    )
+    line = f"bake {name} {TINY} --model props"
+    here, of = cli(f"{line} -o here"), cluster.Order.of
+    monkeypatch.setattr(cluster.Order, "of", leaving)
+    there = cli(f"{line} -o there --dask {client.scheduler.address}")
+    assert (there.status, there.out, there.err) == (0, "there/a.glb\n", here.err)
+    assert Path("there/a.glb").read_bytes() == Path("here/a.glb").read_bytes()
+
+
+def test_a_set_from_a_worker_replaces_the_old_set(client, script, cli):
+    line = f"bake mine.py {TINY} --for godot -o out --model {triangle('a.obj')[:-1]}?"
+    script("texture = pyrt.PBR(0.5, emission=1)")
+    assert "out/a/mine_emission.png" in cli(line).out.split()
+    script("texture = pyrt.Glass()")
+    result = cli(f"{line} --dask {client.scheduler.address}")
+    assert sorted(result.out.split()) == sorted(map(str, Path("out/a").iterdir()))
+    assert "a.obj: A set for godot has no place" in result.err and "baked here" not in result.err
+
+
+def test_a_model_whose_files_a_worker_cannot_find_is_baked_at_home(client, cli, folder):
+    triangle("a.obj", image=folder / "images/skin.png")
+    result = cli(f"bake hash {TINY} --model . -o out --dask {client.scheduler.address}")
+    assert (result.status, result.out) == (0, "out/a.glb\n") and "baked here" in result.err
 
 
 def test_a_process_pool_gives_the_same_bits(script):

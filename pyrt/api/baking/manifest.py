@@ -50,7 +50,17 @@ def record(
         batch.remove(_stale(path, [file.name for file in batch.written], model))
 
 
-def _stale(manifest: Path, kept: Collection[str], model: str | None) -> Iterator[Path]:
+def adopt(batch: Batch, complete: bool) -> None:
+    """As `record` does, for a batch of files that were baked elsewhere, with their .json."""
+    for path, held in batch.written.items():
+        if complete and format_of(path) == "json":
+            kept = [file.name for file in batch.written]
+            batch.remove(_stale(path, kept, _read(held).get("model")))
+        elif path.name.endswith("_model.glb"):
+            note_orphans(path, batch)
+
+
+def _stale(manifest: Path, kept: Collection[str], model: object) -> Iterator[Path]:
     """The old set's files that are not `kept`, in no other set, and still as pyrt wrote them.
 
     A set for another `model` is not an old one of this.

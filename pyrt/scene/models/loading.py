@@ -69,6 +69,11 @@ def from_bytes(data: bytes, name: str, files: Mapping[str, bytes]) -> Model:
     return _recall(key) or _keep(key, _read(data, References(name, None, files)))
 
 
+def forget() -> None:
+    """Lets go of the models that nothing uses, each of which may hold its decoded images."""
+    _recent.clear()
+
+
 def _check(name: str, size: int) -> None:
     if Path(name).suffix.lower() not in READERS:
         raise ValueError(f"{name}: a model is one of {', '.join(READERS)}. Export it as a .glb.")
