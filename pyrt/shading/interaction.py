@@ -194,7 +194,7 @@ class SurfaceInteraction(Vec3):
         """The cosine between the normal and the way to the key light: below 0 at night."""
         return NIGHT
 
-    @attribute(Vec3(0.0, 0.0, 0.0))
+    @attribute(Vec3(0.0, 0.0, 0.0), "the linear colour of the vertices, or else white")
     def vertex_color(self) -> Vec3:
         """The linear colour that is painted on a model's vertices. White where there is none."""
         return Vec3(1.0, 1.0, 1.0)

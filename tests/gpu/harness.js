@@ -133,6 +133,7 @@ renderer.debug.onShaderError = (context, _program, vertex, fragment) => {
  * A square of side `extent` at the height y, over black. From above, rows run along +z from the
  * top; from below, from the bottom. With `turned` the mesh is rotated, and not its geometry.
  * `sun` points at a light under which white shows as 1. `scale` enlarges the mesh and the view.
+ * With `ambient`, a light from all sides shows white as 1. `colors` are the vertices' own.
  * The result is linear floats, or the screen's bytes if `screen` is "direct" or "composer".
  */
 export async function three(text, view) {
@@ -147,6 +148,9 @@ export async function three(text, view) {
   (turned ? mesh : mesh.geometry).rotateX(-Math.PI / 2);
   mesh.geometry.translate(0, y, 0);
   mesh.scale.setScalar(scale);
+  if (view.colors) {
+    mesh.geometry.setAttribute("color", new THREE.Float32BufferAttribute(view.colors, 3));
+  }
   const half = (scale * extent) / 2;
   const camera = new THREE.OrthographicCamera(-half, half, half, -half);
   camera.position.set(0, below ? -5 : 5, 0);
@@ -158,6 +162,7 @@ export async function three(text, view) {
     light.position.set(...sun);
     scene.add(light);
   }
+  if (view.ambient) scene.add(new THREE.AmbientLight(0xffffff, Math.PI));
   if (screen) return onScreen(scene, camera, size, screen === "composer");
   const target = new THREE.WebGLRenderTarget(size, size, { type: THREE.FloatType });
   renderer.getContext().getExtension("EXT_float_blend");

@@ -89,7 +89,7 @@ class Baker:
             means = self._means(specs, self.canvas)
             if "normal" in sampled:
                 slopes = means[list(sampled).index("normal")]
-                _to_normals(slopes, self.relief, means[-1] if tilted else None, self._green)
+                _to_normals(slopes, self.relief, means[-1] if tilted else None, self.green)
             maps = dict(zip(sampled, map(self._map, specs, means), strict=False))
         if derived:
             relief = self._occlusion(maps["height"])
@@ -102,7 +102,7 @@ class Baker:
         return {kind: maps[kind] for kind in kinds}
 
     @property
-    def _green(self) -> float:
+    def green(self) -> float:
         """1 where a map's green points up, and −1 where it points down."""
         convention = ENGINES[self.engine].convention if self.engine else self.settings.convention
         return 1 if convention == "opengl" else -1
@@ -151,7 +151,7 @@ class Baker:
             for row in means:
                 row[:] = alpha.straight(row)
         if kind == "anisotropy" and not spec.own:
-            _to_directions(means, self._green)
+            _to_directions(means, self.green)
         elif kind == "color":
             warn_of_range(means)
         values = means[..., 0] if spec.depth == 1 else means

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ...backends.driver import Progress
@@ -17,10 +17,11 @@ from ...tracing.limit import tracing_for
 from ..renderer import is_compiled
 from . import material_files, placing
 from .baker import RELIEF, Baker, Layout
+from .conversions import DROPPED
 from .engines import ENGINES
 from .inventory import Inventory
 from .options import USUAL_SIDE, BakeOptions, BakeSettings, switch
-from .packing import PackedMaps
+from .packing import PLAIN, PackedMaps
 from .sets import MapSet
 
 FLAT = 0.1  # a mean slope that hardly shows
@@ -90,7 +91,6 @@ class Bake:
                     f"{engine} has its own maps and normals. Name no map or convention."
                 )
             kinds = self._engine_maps(self.inventory, engine)
-            self._warn_of_dropped(engine)
         sets, packed = self._layouts(names, kinds, engine), {}
         for k, (name, (inventory, canvas, kept)) in enumerate(sets.items()):
             share = progress and _share(progress, k, len(sets))
@@ -101,6 +101,8 @@ class Bake:
                 if len(maps) > 1 and not maps[kind].values.any():
                     del maps[kind]
             packed[name] = PackedMaps(baker, maps, complete=bool(engine) or "all" in names)
+        if engine:
+            self._warn_of_losses(engine, packed.values())
         if warn_if_flat and "normal" in maps and settings.strength is None:
             self._warn_if_flat(maps["normal"])
         return MapSet(packed, self.file.name, self.model_name)
@@ -152,14 +154,23 @@ class Bake:
         names = (*map(inventory.name_of, ENGINES[engine].kinds), *self.file.extras)
         return [name for name in names if inventory.has(name) and name not in flat]
 
-    def _warn_of_dropped(self, engine: str) -> None:
-        lobes = "transmission", "clearcoat", "sheen", "anisotropy"
-        dropped = [x for x in lobes if x not in ENGINES[engine].lobes]
-        if dropped := [kind for kind in dropped if not self.inventory.is_zero(kind)]:
-            warn(
-                f"A set for {engine} has no place for {self.file.name}'s {', '.join(dropped)}, so "
-                "that is left out. A .glb keeps it."
-            )
+    def _warn_of_losses(self, engine: str, sets: Iterable[PackedMaps]) -> None:
+        losses: dict[str, list[str]] = {}
+        for own in sets:
+            inventory = own.baker.inventory
+            had = [x for x in ("transmission", "sheen", "anisotropy") if not inventory.is_zero(x)]
+            if "sheen" in had and inventory.level("sheen_roughness") != PLAIN.map(
+                "sheen_roughness"
+            ):
+                had.append("sheen_roughness")
+            dropped = [kind for kind in had if kind not in ENGINES[engine].lobes]
+            for how, kinds in ((DROPPED, dropped), *own.converted().losses.items()):
+                losses.setdefault(how, []).extend(kinds)
+        keeper = "A set for blender" if engine == "gltf" else "A .glb"
+        for how, kinds in losses.items():
+            if kinds:
+                what = f"{self.file.name}'s {', '.join(dict.fromkeys(kinds))}"
+                warn(f"A set for {engine} {how.format(what)}. {keeper} keeps it.")
 
     def _warn_if_flat(self, normals: Map) -> None:
         """A bare function of one number a point may well be meant as a height."""

@@ -8,10 +8,31 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pprint import pformat
 
+from .engines import ENGINES
 from .material_files import MaterialTraits
 
 MARK = "pyrt_set"  # in the extras of a model's blank material: the set that it waits for
 Slots = Mapping[str, Sequence[str]]  # by an object's name, those of its materials. "" is none.
+
+# The Principled BSDF's socket for each map or number.
+_SOCKETS = {
+    "color": "Base Color",
+    "metallic": "Metallic",
+    "roughness": "Roughness",
+    "opacity": "Alpha",
+    "emission": "Emission Color",
+    "normal": "Normal",
+    "specular": "Specular IOR Level",
+    "specular_color": "Specular Tint",
+    "ior": "IOR",
+    "transmission": "Transmission Weight",
+    "clearcoat": "Coat Weight",
+    "clearcoat_roughness": "Coat Roughness",
+    "sheen": "Sheen Tint",
+    "sheen_roughness": "Sheen Roughness",
+    "anisotropy": "Anisotropic",
+    "tangent": "Tangent",
+}
 
 _HEAD = '''\
 """Makes materials of the maps beside this file, and puts them on your objects.
@@ -28,13 +49,7 @@ import bpy
 '''
 
 _BODY = '''
-SOCKETS = {
-    "color": "Base Color",
-    "metallic": "Metallic",
-    "roughness": "Roughness",
-    "opacity": "Alpha",
-    "emission": "Emission Color",
-}
+COLORS = "Base Color", "Emission Color", "Specular Tint", "Sheen Tint"
 
 
 def make(name, said):
@@ -44,22 +59,34 @@ def make(name, said):
         material.use_nodes = True
     nodes, link = material.node_tree.nodes, material.node_tree.links.new
     bsdf = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
+
+    def input_for(socket, top):
+        """A Normal Map node takes a vector out of tangent space, also where UVs are mirrored."""
+        if socket in ("Normal", "Tangent"):
+            node = nodes.new("ShaderNodeNormalMap")
+            node.label, node.location = socket, (-450, top)
+            link(node.outputs["Normal"], bsdf.inputs[socket])
+            return node.inputs["Color"]
+        if socket in said["whites"]:
+            node = nodes.new("ShaderNodeVectorMath")
+            node.operation, node.location = "SCALE", (-450, top)
+            node.inputs["Scale"].default_value = said["whites"][socket]
+            link(node.outputs["Vector"], bsdf.inputs[socket])
+            return node.inputs[0]
+        return bsdf.inputs[socket]
+
     for socket, value in said["values"].items():
-        bsdf.inputs[socket].default_value = value
+        input_for(socket, 600).default_value = value
     for row, (role, image) in enumerate(images.items()):
+        socket = said["sockets"].get(role)
         image.alpha_mode = "CHANNEL_PACKED"
-        image.colorspace_settings.is_data = role not in ("color", "emission")
+        image.colorspace_settings.is_data = socket not in COLORS
         texture = nodes.new("ShaderNodeTexImage")
         texture.image, texture.label, texture.extension = image, role, said["extension"]
         top = 300 - 300 * row
         texture.location = -800, top
-        if role in SOCKETS:
-            link(texture.outputs["Color"], bsdf.inputs[SOCKETS[role]])
-        elif role == "normal":
-            normal = nodes.new("ShaderNodeNormalMap")
-            normal.location = -450, top
-            link(texture.outputs["Color"], normal.inputs["Color"])
-            link(normal.outputs["Normal"], bsdf.inputs["Normal"])
+        if socket:
+            link(texture.outputs["Color"], input_for(socket, top))
         elif role == "relief":
             # The normal map holds the same relief, so only one of the two may be connected.
             displacement = nodes.new("ShaderNodeDisplacement")
@@ -130,15 +157,20 @@ for name, said in SETS.items():
 def described(files: Mapping[str, str], traits: MaterialTraits, slots: Slots) -> dict[str, object]:
     """One set. `files` are by the blender engine's names, and lie beside the script."""
     black, white = traits.heights
-    values = {
-        "IOR": traits.lobes["ior"][0],
-        "Specular IOR Level": traits.lobes["specular"][0] / 2,  # ½ leaves the index's reflectance
-        "Transmission Weight": traits.lobes["transmission"][0],
-        "Emission Strength": traits.glow if "emission" in files else 0.0,
+    kinds = {role: str(ENGINES["blender"].files[role]) for role in files.keys() - traits.extras}
+    values: dict[str, object] = {
+        _SOCKETS[kind]: (*numbers, 1.0) if numbers[1:] else numbers[0]
+        for kind, numbers in traits.lobes.items()
+        if kind not in kinds.values()
     }
+    values["Emission Strength"] = traits.glow if "emission" in files else 0.0
+    values["Sheen Weight"] = float("sheen" in traits.lobes)
+    scaled = (x for x, level in traits.whites.items() if level > 1 and x in kinds.values())
     return {
         "files": dict(files),
-        "values": {socket: _short(value) for socket, value in values.items()},
+        "sockets": {x: _SOCKETS[kinds[x]] for x in files if kinds.get(x, "") in _SOCKETS},
+        "values": values,
+        "whites": {_SOCKETS[kind]: _short(traits.whites[kind]) for kind in scaled},
         "extension": "REPEAT" if any(traits.repeats) else "EXTEND",
         "height_scale": _short(white - black),
         "midlevel": _short(black / (black - white)) if black != white else 0.0,

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from ...images.maps import LOBES
+from ...images.maps import KINDS, LOBES
+from . import conversions
+from .conversions import Converted, Inputs
 
 # A file is a whole map, or packs the channels of several in turn. Smoothness is 1 − roughness.
+# A name that is not one of KINDS is one that the engine's `convert` gives.
 Packing = str | tuple[str | None, ...]
 ORM = "occlusion", "roughness", "metallic"
+_REFLECTANCE = "specular", "specular_color", "ior"
+_COAT = "clearcoat", "clearcoat_roughness"
 
 
 class Engine(NamedTuple):
@@ -18,13 +23,14 @@ class Engine(NamedTuple):
     prefix: str = ""
     material: str = ""  # the ending of the file that ties the maps together
     advice: str = ""  # what is left to do by hand
-    lobes: tuple[str, ...] = ()  # those of LOBES that it keeps, as maps or as numbers
+    lobes: tuple[str, ...] = ()  # those of LOBES that `convert` reads
+    convert: Callable[[Inputs], Converted] = lambda _: Converted()
 
     @property
     def kinds(self) -> list[str]:
         """The maps that its files and its numbers are made of."""
         packings = ([own] if isinstance(own, str) else own for own in self.files.values())
-        names = (name for packing in packings for name in packing if name)
+        names = (name for packing in packings for name in packing if name in (*KINDS, "smoothness"))
         kinds = (name.replace("smoothness", "roughness") for name in names)
         return list(dict.fromkeys([*kinds, *self.lobes]))
 
@@ -44,6 +50,7 @@ ENGINES = {
         },
         material="glb",
         lobes=LOBES,
+        convert=conversions.gltf,
     ),
     "godot": Engine(
         {
@@ -52,8 +59,12 @@ ENGINES = {
             "normal": "normal",
             "height": "height",
             "emission": "emission",
+            "clearcoat": (*_COAT, None),
+            "flowmap": ("tangent", "anisotropy"),
         },
         material="tres",
+        lobes=(*_REFLECTANCE, *_COAT, "anisotropy"),
+        convert=conversions.godot,
     ),
     "unity": Engine(
         {
@@ -62,7 +73,10 @@ ENGINES = {
             "Normal": "normal",
             "Height": "height",
             "Emission": "emission",
+            "ClearCoat": ("clearcoat", "clearcoat_smoothness", None),
         },
+        lobes=(*_REFLECTANCE, *_COAT),
+        convert=conversions.unity,
         advice="In Unity, turn off sRGB for the MaskMap and the Height, mark the Normal as a "
         "normal map, and set the material's Smoothness to 1.",
     ),
@@ -73,7 +87,16 @@ ENGINES = {
             "Normal": "normal",
             "Height": "height",
             "Emissive": "emission",
+            "Specular": "specular",
+            "Transmission": "transmission",
+            "ClearCoat": "clearcoat",
+            "ClearCoatRoughness": "clearcoat_roughness",
+            "FuzzColor": "sheen",
+            "Anisotropy": "anisotropy",
+            "Tangent": "tangent",
         },
+        lobes=(*_REFLECTANCE, "transmission", *_COAT, "sheen", "anisotropy"),
+        convert=conversions.unreal,
         convention="directx",
         prefix="T_",
         advice="In Unreal, set the ORM's compression to Masks, which turns off sRGB.",
@@ -88,9 +111,20 @@ ENGINES = {
             "emission": "emission",
             "opacity": "opacity",
             "occlusion": "occlusion",
+            "specular": "specular",
+            "tint": "specular_color",  # and it would take a "color" or a "roughness" for the base's
+            "ior": "ior",
+            "transmission": "transmission",
+            "coat": "clearcoat",
+            "coatroughness": "clearcoat_roughness",
+            "sheen": "sheen",
+            "sheenroughness": "sheen_roughness",
+            "anisotropy": "anisotropy",
+            "tangent": "tangent",
         },
         material="py",
-        lobes=("specular", "ior", "transmission"),
+        lobes=LOBES,
+        convert=conversions.blender,
         advice="In Blender, select your objects, open the set's .py file in the Text Editor, and "
         "press Run Script. If the set has a .glb, the script imports that and paints it instead.",
     ),

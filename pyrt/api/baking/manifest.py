@@ -13,7 +13,7 @@ from ...images import inputs
 from ...images.files import Batch, format_of
 from ...images.maps import Map
 
-Scales = dict[str, float]
+Scales = dict[str, float | tuple[float, ...]]
 _LONGEST = 2**20  # bytes. A longer file is no manifest.
 
 
@@ -25,12 +25,16 @@ def name_of(stem: str, engine: str | None = None, format: str = "png") -> str:
 def encode(scales: Mapping[str, Scales], digests: Mapping[str, str], model: str | None) -> bytes:
     """`scales` are by the names of a model's materials, or under "" where there is one set."""
     numbers = {
-        material: {name: float(f"{value:.7g}") for name, value in own.items()}
+        material: {name: _short(value) for name, value in own.items()}
         for material, own in scales.items()
     }
     said: dict[str, object] = {"generator": "pyrt", **({"model": model} if model else {})}
     said |= {**numbers.get("", {"materials": numbers}), "sha256": dict(digests)}
     return f"{json.dumps(said, indent=2, ensure_ascii=False)}\n".encode()
+
+
+def _short(value: float | tuple[float, ...]) -> object:
+    return list(map(_short, value)) if isinstance(value, tuple) else float(f"{value:.7g}")
 
 
 def digest(content: bytes | Path) -> str:

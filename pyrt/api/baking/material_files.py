@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...images.filters import Floats
 from ...scene.models.asset.document import CLAMP, REPEAT, Json
 from ...scene.models.asset.gltf_materials import EXTENDED, LOOKS
 
@@ -22,6 +21,7 @@ _FILLS = {
     **{name: [name] for name in ("normal", "specular", "transmission", "clearcoat", "sheen")},
     "anisotropy": ["anisotropy"],
 }
+_GODOT_SLOTS = {"height": "heightmap_texture", "flowmap": "anisotropy_flowmap"}
 # The maps that make up each slot. A model keeps its own in a slot whose maps are all unchanged.
 _MAPS = {
     "baseColor": {"color", "opacity"},
@@ -46,13 +46,15 @@ class MaterialTraits(NamedTuple):
     depth: float = 0.0  # from the height map's black to its white, in widths of the map
     heights: tuple[float, float] = (0.0, 0.0)  # those two, in the units of what wears the map
     repeats: tuple[bool, bool] = (True, True)
-    lobes: Mapping[str, tuple[float, ...]] = {}  # the mean channels of each map of LOBES
-    specular_white: float = 1.0  # what white stands for in the image of the specular colour
+    lobes: Mapping[str, tuple[float, ...]] = {}  # the mean channels of each converted input
+    whites: Mapping[str, float] = {}  # what white stands for in the images of some of those
     thickness: float = 0.0  # of what wears it, if its glass is solid
+    extras: frozenset[str] = frozenset()  # the images that are the file's MAPS, and fill no input
 
 
 def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> dict[str, Any]:
     """As asset/gltf_materials.py describes one. `images` are by the gltf engine's names."""
+    images = {own: image for own, image in images.items() if own not in traits.extras}
     across, upward = (REPEAT if repeats else CLAMP for repeats in traits.repeats)
     sampler = {"magFilter": _LINEAR, "minFilter": _TRILINEAR, "wrapS": across, "wrapT": upward}
 
@@ -72,8 +74,7 @@ def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> dict
     for kind, (name, key, usual, _) in EXTENDED.items():
         factors = list(traits.lobes[kind])
         if name in images:
-            white = traits.specular_white if kind == "specular_color" else 1.0
-            factors = [white] * len(factors)
+            factors = [traits.whites.get(kind, 1.0)] * len(factors)
         said = {f"{key}Factor": factors if factors[1:] else factors[0], **textures(**{key: name})}
         if name in images or not np.allclose(factors, usual):
             extensions.setdefault(name, {}).update(said)
@@ -96,16 +97,6 @@ def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> dict
     return material | ({"extensions": named} if named else {})
 
 
-def with_one_ior(lobes: dict[str, Floats]) -> dict[str, Floats]:
-    """glTF's index has no texture. It takes the highest, and the specular colour dims the rest."""
-    if lobes["ior"].ndim == 1:
-        return lobes
-    iors = np.maximum(lobes["ior"], 1)
-    head_on = ((iors - 1) / (iors + 1)) ** 2
-    color = lobes["specular_color"] * (head_on / max(head_on.max(), 1e-12))
-    return lobes | {"ior": iors.max(axis=(0, 1)), "specular_color": color}
-
-
 def kept_slots(unchanged: Set[str]) -> frozenset[str]:
     return frozenset(slot for slot, maps in _MAPS.items() if maps <= unchanged)
 
@@ -125,22 +116,36 @@ def needs(image: str, kept: Collection[str]) -> bool:
 
 def godot(name: str, files: Mapping[str, str], traits: MaterialTraits) -> str:
     """A Godot 4 resource. `files` are by the godot engine's names, and lie beside it."""
-    # Parallax is left off: it costs much, and smears on curved meshes. Its numbers are ready.
-    beside: dict[str, dict[str, Any]] = {
-        "albedo": {"transparency": ("OPAQUE", "BLEND", "MASK").index(traits.alpha)},
-        "orm": {"ao_enabled": True},
-        "normal": {"normal_enabled": True},
-        "height": {"heightmap_scale": round(100 * traits.depth, 4)},
-        "emission": {"emission_enabled": True, "emission_energy_multiplier": traits.glow},
-    }
-    used = [own for own in beside if own in files]
-    lines = [f'[gd_resource type="ORMMaterial3D" load_steps={len(used) + 1} format=3]', ""]
-    for own in used:
+    ids = [own for own in files if own not in traits.extras]
+    said: dict[str, object] = {"resource_name": name}
+    said["transparency"] = ("OPAQUE", "BLEND", "MASK").index(traits.alpha)
+    said["ao_enabled"] = True
+    if "normal" in ids:
+        said["normal_enabled"] = True
+    if "height" in ids:
+        # Parallax is left off: it costs much, and smears on curved meshes. Its numbers are ready.
+        said["heightmap_scale"] = round(100 * traits.depth, 4)
+    if "emission" in ids:
+        said |= {"emission_enabled": True, "emission_energy_multiplier": traits.glow}
+    if "clearcoat" in traits.lobes:
+        said["clearcoat_enabled"] = True
+        for kind in ("clearcoat", "clearcoat_roughness"):
+            said[kind] = 1.0 if "clearcoat" in ids else traits.lobes[kind][0]
+    if "flowmap" in ids:
+        said |= {"anisotropy_enabled": True, "anisotropy": 1.0}
+    slots = {_GODOT_SLOTS.get(own, f"{own}_texture"): own for own in ids}
+    kind = "ORMMaterial3D"
+    if "specular" in traits.lobes:  # which an ORMMaterial3D ignores
+        kind = "StandardMaterial3D"
+        said |= {"metallic": 1.0, "metallic_specular": traits.lobes["specular"][0]}
+        del slots["orm_texture"]
+        for channel, part in enumerate(("ao", "roughness", "metallic")):
+            slots[f"{part}_texture"], said[f"{part}_texture_channel"] = "orm", channel
+    lines = [f'[gd_resource type="{kind}" load_steps={len(ids) + 1} format=3]', ""]
+    for own in ids:
         lines.append(f'[ext_resource type="Texture2D" path={_literal(files[own])} id="{own}"]')
-    lines += ["", "[resource]", f"resource_name = {_literal(name)}"]
-    for own in used:
-        lines += [f"{key} = {_literal(value)}" for key, value in beside[own].items()]
-        lines.append(f'{own.replace("height", "heightmap")}_texture = ExtResource("{own}")')
+    lines += ["", "[resource]", *(f"{key} = {_literal(value)}" for key, value in said.items())]
+    lines += [f'{slot} = ExtResource("{own}")' for slot, own in slots.items()]
     return "\n".join([*lines, ""])
 
 

@@ -8,17 +8,18 @@ from copy import copy
 import numpy as np
 
 from ...errors.notices import warn
-from ...images.filters import Floats
-from ...images.maps import LOBES, Map
+from ...images.maps import KINDS, LOBES, Map
 from ...shading.outputs import Outputs
 from ...shading.parameters import Parameters
 from . import manifest, material_files
 from .baker import Baker
+from .conversions import Converted, Floats, Inputs
 from .engines import ENGINES, Engine, Packing
 from .material_files import MaterialTraits
 
 PLAIN = Outputs(Parameters((), specular=1.0))
 _OWN = "map "  # before a name in a `Packing`: that very map, whatever an engine has of the kind
+_SCALED = "specular_color", "ior"  # the white of their images may stand for more than 1
 _UNIFORM = 1 / 1024  # a map that varies by less is one number
 
 
@@ -52,89 +53,99 @@ class PackedMaps:
 
     def images(self) -> dict[str, bytes]:
         """By the engine's names."""
-        packings, kept = self._engine.files.items(), self.kept
+        inputs, kept = self.converted().values, self.kept
         slots = material_files.kept_slots(kept) if kept else ()
-        there = ((name, x) for name, x in packings if self._is_written(x))
-        needed = ((name, x) for name, x in there if material_files.needs(name, slots))
-        return {name: self._packed(packing).encode("png") for name, packing in needed}
+        packings = {**self._engines_files(inputs), **self._own_files(inputs)}
+        needed = ((name, x) for name, x in packings.items() if material_files.needs(name, slots))
+        return {name: self._packed(packing, inputs).encode("png") for name, packing in needed}
 
-    def _is_written(self, packing: Packing) -> bool:
-        """A file of LOBES is, if any of them varies."""
-        kinds = [packing] if isinstance(packing, str) else list(filter(None, packing))
-        if self.baker.engine and all(kind in LOBES for kind in kinds):
-            return any(self._lobes[kind].ndim > 1 for kind in kinds)
-        return not isinstance(packing, str) or packing.removeprefix(_OWN) in self.maps
+    def converted(self) -> Converted:
+        """Its lobes, as the engine's inputs."""
+        if self.baker.engine is None:
+            return Converted()
+        kinds = *LOBES, "roughness", "metallic"
+        return self._engine.convert({kind: self._channels(kind) for kind in kinds})
 
-    @property
-    def _lobes(self) -> dict[str, Floats]:
-        """Each of LOBES as its map's values, or as the channels that it has everywhere."""
-        inventory, found = self.baker.inventory, {}
-        for kind in LOBES:
-            if (map := self.maps.get(inventory.name_of(kind))) is None:
-                values = np.array(inventory.level(kind) or PLAIN.map(kind), np.float32)
-                if kind == "anisotropy":
-                    values[:2] = 0.5 + 0.5 * values[:2]
-            else:
-                values = np.atleast_3d(map.values)
-                if np.ptp(values, axis=(0, 1)).max() < _UNIFORM:
-                    values = values[0, 0]
-            found[kind] = values
-        return material_files.with_one_ior(found) if self.baker.engine == "gltf" else found
+    def _channels(self, kind: str) -> Floats:
+        """A map's values, or the channels that it has everywhere."""
+        inventory = self.baker.inventory
+        if (map := self.maps.get(inventory.name_of(kind))) is not None:
+            values = np.atleast_3d(map.values)
+            return values[0, 0] if np.ptp(values, axis=(0, 1)).max() < _UNIFORM else values
+        values = np.array(inventory.level(kind) or PLAIN.map(kind), np.float32)
+        if kind == "anisotropy":
+            values[:2] = 0.5 + 0.5 * values[:2] * (1, self.baker.green)
+        return values
 
-    def scales(self) -> manifest.Scales:
+    def scales(self) -> dict[str, float]:
         """Of the maps as they are written."""
-        written = {name: self._packed(_OWN + name) for name in self.maps}
+        written = {name: self._packed(_OWN + name, {}) for name in self.maps}
         return self.baker.scales(written)
 
+    def numbers(self) -> manifest.Scales:
+        """For the .json: the scales, and the inputs that neither a map nor a material holds."""
+        found: manifest.Scales = {**self.scales()}
+        if not self._engine.material:
+            inputs = self.converted().values
+            packed = {x for each in self._engines_files(inputs).values() for x in _kinds(each)}
+            for kind in (kind for kind in inputs if kind not in {*packed, *KINDS}):
+                numbers = _mean(2 * inputs[kind] - 1 if kind == "tangent" else inputs[kind])
+                found[kind] = numbers if numbers[1:] else numbers[0]
+        return found
+
     def traits(self) -> MaterialTraits:
-        scales, edges, lobes = self.scales(), self.maps["color"].edges, self._lobes
+        scales, edges, inputs = self.scales(), self.maps["color"].edges, self.converted().values
         return MaterialTraits(
             _alpha_mode(self.maps["color"]),
             self._glow,
             scales.get("height_scale", 0.0) / scales["width"] if "width" in scales else 0.0,
             (scales.get("height_black", 0.0), scales.get("height_white", 0.0)),
             (edges[0] == "wrapped", edges[1] == "wrapped"),
-            {kind: _mean(values) for kind, values in lobes.items()},
-            _brightest(lobes["specular_color"]),
+            {kind: _mean(values) for kind, values in inputs.items()},
+            {kind: _brightest(inputs[kind]) for kind in _SCALED if kind in inputs},
             0.0 if (self.baker.inventory.level("thin") or (0,))[0] else self.baker.canvas.thickness,
+            frozenset(self._own_files(inputs)),
         )
 
     @property
     def _engine(self) -> Engine:
-        """With the file's own maps, unless one would take the name of one of the engine's."""
-        if self.baker.engine is None:
-            return Engine({name: _OWN + name for name in self.maps})
-        engine = ENGINES[self.baker.engine]
-        files = {name: x for name, x in engine.files.items() if self._is_there(x)}
-        taken = {name.lower() for name in files}
-        extras = self.baker.inventory.file.extras
-        own = {f"{k}_map" if k in taken else k: _OWN + k for k in self.maps if k in extras}
-        return engine._replace(files={**files, **own})
+        return ENGINES[self.baker.engine] if self.baker.engine else Engine({})
 
-    def _is_there(self, packing: Packing) -> bool:
-        """A file of LOBES that is not written leaves its name free."""
-        first = packing if isinstance(packing, str) else packing[0]
-        return first not in LOBES or self._is_written(packing)
+    def _engines_files(self, inputs: Inputs) -> dict[str, Packing]:
+        """A file of converted `inputs` is written if any of them varies."""
 
-    def _packed(self, packing: Packing) -> Map:
+        def is_written(packing: Packing) -> bool:
+            if _kinds(packing)[0] in KINDS:
+                return not isinstance(packing, str) or packing in self.maps
+            return any(x.ndim > 1 for kind, x in inputs.items() if kind in _kinds(packing))
+
+        return {name: x for name, x in self._engine.files.items() if is_written(x)}
+
+    def _own_files(self, inputs: Inputs) -> dict[str, Packing]:
+        """The file's MAPS, or all maps if there is no engine. The engine's names come first."""
+        usual = (name for name, x in self._engine.files.items() if _kinds(x)[0] in KINDS)
+        taken = {name.lower() for name in (*usual, *self._engines_files(inputs))}
+        own = self.baker.inventory.file.extras if self.baker.engine else self.maps
+        return {f"{k}_map" if k in taken else k: _OWN + k for k in self.maps if k in own}
+
+    def _packed(self, packing: Packing, inputs: Inputs) -> Map:
         if packing in ("emission", f"{_OWN}emission") and self.complete and self._glow > 1:
             dimmed = copy(self.maps["emission"])
             dimmed.levels = 0.0, self._glow
             return dimmed
-        if isinstance(packing, str) and packing not in LOBES:
+        if isinstance(packing, str) and packing not in inputs:
             return self.maps[packing.removeprefix(_OWN)]
-        kinds = (packing,) if isinstance(packing, str) else packing
+        kinds = _kinds(packing)
         # What a set lacks is open and no metal.
         parts: dict[str | None, Floats | float] = {None: 0, "occlusion": 1, "metallic": 0}
         parts.update((kind, np.atleast_3d(map.values)) for kind, map in self.maps.items())
+        parts.update(inputs.items())
+        parts.update((x, inputs[x] / _brightest(inputs[x])) for x in _SCALED if x in kinds)
         parts["smoothness"] = 1 - parts["roughness"]
-        if kinds[0] in LOBES:
-            parts.update(lobes := self._lobes)
-            parts["specular_color"] = lobes["specular_color"] / _brightest(lobes["specular_color"])
         blocks = [np.atleast_1d(np.asarray(parts[kind], np.float32)) for kind in kinds]
         size = self.maps["color"].values.shape[:2]
         values = np.dstack([np.broadcast_to(x, (*size, x.shape[-1])) for x in blocks])
-        colored = blocks[0].shape[-1] == 3 and kinds[0] != "anisotropy"
+        colored = kinds[0] in ("specular_color", "sheen")
         return Map(
             "color" if colored else "packed", values if values.shape[2] > 1 else values[..., 0]
         )
@@ -143,6 +154,10 @@ class PackedMaps:
     def _glow(self) -> float:
         peak = float(self.maps["emission"].values.max()) if "emission" in self.maps else 0.0
         return max(float(f"{peak:.4g}"), 1.0)
+
+
+def _kinds(packing: Packing) -> tuple[str | None, ...]:
+    return (packing,) if isinstance(packing, str) else packing
 
 
 def _mean(values: Floats) -> tuple[float, ...]:

@@ -99,7 +99,7 @@ class MapSet(Mapping[str, Map]):
     def _scales(self) -> dict[str, manifest.Scales]:
         """Each material's, if the set has a .json."""
         listed = self._complete or any(map.kind == "height" for map in self.values())
-        return {name: own.scales() for name, own in self._packed.items() if listed}
+        return {name: own.numbers() for name, own in self._packed.items() if listed}
 
     def _contents(self) -> Iterator[tuple[str, bytes]]:
         images = {name: own.images() for name, own in self._packed.items()}
@@ -168,4 +168,4 @@ def save_loose(
     """Writes each map, unpacked, to the path for its name. Returns each material's scales."""
     for key, map in maps.items():
         map._save_in(batch, paths[key])
-    return {name: own.baker.scales(own.maps, floats) for name, own in maps._packed.items()}
+    return {name: {**own.baker.scales(own.maps, floats)} for name, own in maps._packed.items()}

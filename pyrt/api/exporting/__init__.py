@@ -49,6 +49,8 @@ def export(
     exported = Exported(file, file.values(params, seed))
     with file.explained():
         written = target.write(exported)
+        for stand_in in exported.stand_ins:
+            warn(f"{stand_in} {threejs.BAKE_INSTEAD}")
         for notice in check_texture(exported.graph):
             warn(notice)
     return written

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple, TypeVar
 
 from ...images.texels import through_samplers
 from ...ir.graph import Node, Rate, variable, walk_calls
+from ...ir.interpreter import evaluate
 from ...ir.ops import F32
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
@@ -31,6 +32,24 @@ _MEANINGS = {
     "roughness": "roughness",
     "metallic": "how metallic it is",
     "height": "the bump's height",
+}
+# PBR's further inputs: what each means, and the value that it has when it is left out.
+_INPUTS: dict[str, tuple[str, Channels]] = {
+    "normal": ("the unit normal in tangent space, before any bump", (0, 0, 1)),
+    "occlusion": ("the share of indirect light that arrives", (1,)),
+    "specular": ("the strength of a non-metal's reflection", (1,)),
+    "specular_color": ("the tint of that reflection, head on", (1, 1, 1)),
+    "ior": ("the index of refraction", (1.5,)),
+    "transmission": ("how much of it is glass", (0,)),
+    "clearcoat": ("how much clear coat it has", (0,)),
+    "sheen": ("the sheen's colour", (0, 0, 0)),
+    "anisotropy": ("how far highlights are drawn out", (0,)),
+}
+# What only describes one of those, and comes with it.
+_DETAILS = {
+    "clearcoat": ("clearcoat_roughness", "the coat's roughness"),
+    "sheen": ("sheen_roughness", "the sheen's roughness"),
+    "anisotropy": ("anisotropy_rotation", "their direction, in radians from the tangent"),
 }
 
 
@@ -56,6 +75,13 @@ class EntryPoint(NamedTuple):
     meaning: str
     params: Mapping[str, tuple[Field, ...]]  # each one's components
     outputs: tuple[Node, ...]
+
+    @property
+    def numbers(self) -> tuple[float, ...] | None:
+        """What it gives, if neither a point nor a uniform can change that."""
+        if any(node.rate != Rate.CONST for node in self.outputs):
+            return None
+        return tuple(map(float, evaluate(self.outputs, {})))
 
 
 def _variables(like: T) -> T:
@@ -92,6 +118,36 @@ class Exported:
     def map(self, kind: str, p: Vec3) -> Channels:
         return maps_at(self.material, [kind], p)[0]
 
+    def input(self, name: str, p: Vec3) -> Channels:
+        """One of PBR's further inputs, within its range."""
+        if name == "normal":
+            x, y = self.map("tilt", p)
+            return tuple(Vec3(x, y, 1.0).normalized())
+        return self.map(name, p)[2:] if name == "anisotropy" else self.map(name, p)
+
+    @cached_property
+    def inputs(self) -> dict[str, EntryPoint]:
+        """Those of PBR's further inputs that the material has."""
+        found = {}
+        for name, (meaning, usual) in _INPUTS.items():
+            own = entry(name, meaning, partial(self.input, name))
+            if own.numbers != usual:
+                found[name] = own
+                if name in _DETAILS:
+                    detail, meaning = _DETAILS[name]
+                    found[detail] = entry(detail, meaning, partial(self.input, detail))
+        return found
+
+    @property
+    def stand_ins(self) -> list[str]:
+        """A sentence on each thing that the texture asks of a model, which a shader cannot know."""
+        form, said = self.graph.form, []
+        if form.covers:
+            said.append("A shader cannot read a model's materials, so p.material is a grey PBR.")
+        if form.named:
+            said.append("A shader knows no parts of a model, so p.part is false throughout.")
+        return said
+
     def entries(self) -> list[EntryPoint]:
         """The colour, and what else there is to say if the material is not plainly matte."""
         color, form = entry("", "", partial(self.map, "color")), self.graph.form
@@ -100,7 +156,11 @@ class Exported:
         finished = tuple(map(constant, finish)) != (1, 0)
         has = bool(form.parameters.emission), finished, finished, form.bump is not None
         others = compress(_MEANINGS.items(), has)
+        further = dict(self.inputs)
+        if not finished and form.parameters.is_matte:
+            del further["specular"]
         return [
             color._replace(meaning=f"linear {what}"),
             *(entry(kind, meaning, partial(self.map, kind)) for kind, meaning in others),
+            *further.values(),
         ]

@@ -178,6 +178,7 @@ def standalone(exported: Exported, language: str) -> str:
         advice if printed.uniforms else "",
         *on_tables,
         printed.samplers.advice(),
+        " ".join(exported.stand_ins),
         built_in(exported),
     )
     precision = "precision highp float;\nprecision highp int;" if dialect is GLSL else ""

@@ -30,7 +30,7 @@ export function createMaterial({params}) {{
 }}
 {loader}
 const vertexShader = /* glsl */ `
-{varyings}
+{varyings}{attributes}
 void main() {{
   {vary}
   gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
@@ -56,7 +56,17 @@ _FROM_MESH = {
     "p": ("vec3 vPoint", "position", "vPoint"),
     "uv": ("vec2 vPointUv", "uv", "vPointUv"),
     "normal": ("vec3 vPointNormal", "normal", "normalize(vPointNormal)"),
+    "vertex_color": ("vec3 vPointColor", "color.rgb", "vPointColor"),
 }
+# Three.js declares it only for `vertexColors`, which also multiplies the material's colour by it.
+_COLOR_ATTRIBUTE = """
+#if !defined(USE_COLOR) && !defined(USE_COLOR_ALPHA)
+attribute vec3 color;
+#endif"""
+BAKE_INSTEAD = "To keep it, bake to the model: " + remedy(
+    desktop="pyrt bake --model.", site="drop it here, and export it as .glb."
+)
+_NEED_LIGHT = "normal", "occlusion", "transmission", "clearcoat", "sheen", "anisotropy"
 _SEE_THROUGH = ("transparent: true", "side: THREE.DoubleSide", "depthWrite: false")
 
 
@@ -64,6 +74,7 @@ class Wiring(NamedTuple):
     """GLSL that takes a mesh's own coordinates to the exported functions."""
 
     varyings: str
+    attributes: str  # beside those that Three.js declares
     vary: str  # in the vertex shader
     calls: list[str]
 
@@ -77,14 +88,14 @@ class Wiring(NamedTuple):
         lacked = {name: _default(name) for name in (SUPPLIED.keys() & read) - _FROM_MESH.keys()}
         for name in sorted(lacked):
             warn(
-                f"A Three.js mesh has no p.{name}, so it is {lacked[name]} throughout. To keep "
-                "it, bake to the model: "
-                + remedy(desktop="pyrt bake --model.", site="drop it here, and export it as .glb.")
+                f"A Three.js mesh has no p.{name}, so it is {lacked[name]} throughout. "
+                + BAKE_INSTEAD
             )
         rows = [row for name, row in _FROM_MESH.items() if name in read]
         passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | dict(given)
         return Wiring(
             "\n".join(f"varying {declared};" for declared, _, _ in rows),
+            _COLOR_ATTRIBUTE if "vertex_color" in read else "",
             "\n  ".join(f"{declared.split()[1]} = {value};" for declared, value, _ in rows),
             [
                 f"{call}({', '.join(passed[name] for name in each.params)})"
@@ -107,7 +118,12 @@ def module(exported: Exported) -> str:
 
     main = entry("", "", shown)
     printed = print_entries(GLSL, exported, [main])
-    varyings, vary, (call,) = Wiring.of(printed, [main])
+    varyings, attributes, vary, (call,) = Wiring.of(printed, [main])
+    if lost := [name for name in _NEED_LIGHT if name in exported.inputs]:
+        warn(
+            f"An unlit material leaves out {exported.file.name}'s {', '.join(lost)}. The lit "
+            "export, threejs-lit, keeps that."
+        )
     geometry = "SphereGeometry(2, 64, 32)"
     if exported.graph.axes(lambda outputs: outputs.parameters) == "xz":
         side = exported.file.extent(exported.values)
@@ -120,6 +136,7 @@ def module(exported: Exported) -> str:
         geometry,
         _SEE_THROUGH if cuts_out else (),
         varyings=varyings,
+        attributes=attributes,
         vary=vary,
         call=call,
     )
@@ -147,6 +164,7 @@ def fill(
             f"  const geometry = new THREE.{geometry};\n"
             "  scene.add(new THREE.Mesh(geometry, createMaterial()));",
             on_images,
+            " ".join(exported.stand_ins),
             built_in(exported),
         ),
         params='folder = ""' if loader else "",
