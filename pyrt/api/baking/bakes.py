@@ -157,13 +157,12 @@ class Bake:
     def _warn_of_losses(self, engine: str, sets: Iterable[PackedMaps]) -> None:
         losses: dict[str, list[str]] = {}
         for own in sets:
-            inventory = own.baker.inventory
+            inventory, kept = own.baker.inventory, ENGINES[engine].lobes
             had = [x for x in ("transmission", "sheen", "anisotropy") if not inventory.is_zero(x)]
-            if "sheen" in had and inventory.level("sheen_roughness") != PLAIN.map(
-                "sheen_roughness"
-            ):
+            usual = inventory.level("sheen_roughness") == PLAIN.map("sheen_roughness")
+            if "sheen" in had and "sheen" in kept and not usual:
                 had.append("sheen_roughness")
-            dropped = [kind for kind in had if kind not in ENGINES[engine].lobes]
+            dropped = [kind for kind in had if kind not in kept]
             for how, kinds in ((DROPPED, dropped), *own.converted().losses.items()):
                 losses.setdefault(how, []).extend(kinds)
         keeper = "A set for blender" if engine == "gltf" else "A .glb"
