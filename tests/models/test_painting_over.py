@@ -240,7 +240,8 @@ def test_anisotropy_points_the_same_way_on_new_uvs():
 
 
 def test_a_varying_index_becomes_a_specular_colour_that_reflects_as_much():
-    glb = Glb(glb_of(lambda p: PBR(ior=1.5 + 0.3 * p.x, transmission=p.y > 0), square()))
+    with pytest.warns(pyrt.RenderWarning, match="refracts by one number"):
+        glb = Glb(glb_of(lambda p: PBR(ior=1.5 + 0.3 * p.x, transmission=p.y > 0), square()))
     said = {k.split("_")[2]: v for k, v in glb.material(glb.primitives[0])["extensions"].items()}
     ior, tint = (
         said["ior"]["ior"],
