@@ -63,6 +63,7 @@ class ModelBatch:
 
     def bake(self) -> list[str]:
         """Returns the names of the maps that any model got."""
+        gc.freeze()  # so that each collection looks only at what the bakes have made
         try:
             if self.arguments.dask:
                 self._spread()
@@ -75,6 +76,8 @@ class ModelBatch:
             if self._failures:
                 note(self._failed(), "error")
             raise
+        finally:
+            gc.unfreeze()
         return sorted(self._kinds)
 
     def report(self) -> None:
@@ -96,6 +99,11 @@ class ModelBatch:
         except inputs.WasRead:
             return True
         return False
+
+    def _folder_for(self, model: Path) -> Path:
+        folder = self._folder if self._whole else self._folder / self._names[model]
+        folder.mkdir(exist_ok=True)
+        return folder
 
     def _arguments_for(self, model: Path) -> Namespace:
         return _but(self.arguments, model=str(model), output=self._output(self._names[model]))
@@ -125,6 +133,7 @@ class ModelBatch:
 
     def _bake_here(self, model: Path) -> None:
         work = Work(backend=self.arguments.backend, workers=self.arguments.workers)
+        self._folder_for(model)  # once it exists, a name such as head.raw is not taken for a file
         self._kinds.update(bake_files.write(self._arguments_for(model), work))
 
     def _spread(self) -> None:
@@ -144,8 +153,7 @@ class ModelBatch:
             self._bake_here(model)
             note(f"It was baked here, since a worker could not do it: {outcome.failure}")
             return
-        folder = self._folder if self._whole else Path(self._output(self._names[model]))
-        folder.mkdir(exist_ok=True)
+        folder = self._folder_for(model)
         try:
             with files.Batch() as batch:
                 for name, content in outcome.files.items():

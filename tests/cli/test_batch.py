@@ -55,8 +55,9 @@ def test_a_model_in_a_batch_is_baked_as_it_is_alone(cli, script):
     ("words", "file"), [("--for Godot", "mine.tres"), ("--map normal", "mine_normal.png")]
 )
 def test_a_set_or_a_map_gets_a_folder_for_each_model(cli, script, words, file):
-    result = cli(f"bake {script(PLAIN)} {TINY} {words} -o old/ --model", *map(triangle, MODELS))
-    assert result.status == 0 and {f"old/a/{file}", f"old/b/{file}"} <= {*result.out.split()}
+    models = triangle("a.obj"), triangle("b.raw.obj")
+    result = cli(f"bake {script(PLAIN)} {TINY} {words} -o old/ --model", *models)
+    assert result.status == 0 and {f"old/a/{file}", f"old/b.raw/{file}"} <= {*result.out.split()}
 
 
 def test_one_match_is_a_batch_and_one_named_model_keeps_its_map(cli, script):
