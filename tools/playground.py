@@ -14,6 +14,7 @@ import PIL.ImageOps
 import pyrt
 from pyrt.browser.options import describe
 from pyrt.browser.playground_settings import IMAGE
+from pyrt.images.maps import LOBES
 from pyrt.library import looks, presets, stages
 from pyrt.library.demos import BOOK, DEMOS
 from pyrt.library.texture_file import from_text
@@ -77,9 +78,14 @@ def context(thumbnails: Mapping[str, str]) -> dict[str, Any]:
     return {
         **shelves(),
         "data": data,
+        "lobes": {kind: _label(kind) for kind in LOBES},
         "thumbnails": thumbnails,
         "views": ("scene", "model", *stages.VIEWS),
     }
+
+
+def _label(map: str) -> str:
+    return "IOR" if map == "ior" else map.replace("color", "colour").replace("_", " ").capitalize()
 
 
 def thumbnail_files() -> dict[str, Path]:

@@ -6,13 +6,14 @@ import dataclasses
 import inspect
 from collections.abc import Callable
 from types import ModuleType
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, get_args
 
 import numpy as np
 
 import pyrt
 from pyrt.maths.vec import Vector
 from pyrt.shading.interaction import Attribute, SurfaceInteraction
+from pyrt.shading.material import INPUTS
 from pyrt.tracing.tracer import RULES
 from pyrt.tracing.vectors.dispatch import MAKE_STACKS
 from pyrt.tracing.vectors.reductions import ALONG
@@ -36,9 +37,31 @@ INTERNAL = {
     *("outputs", "read", "blank", "parameters", "mix", "where", "worn", "as_baked"),
     *("emitted", "pdf", "sample", "direction", "ray", "transform", "material"),
 }
+INTERNAL_OF_POINTS = {"on", "measure", "moved_to", "blank"}
 NEVER_CALLED = pyrt.Material, SurfaceInteraction  # users name these only in annotations
 SWIZZLES = {"Vec2": ["yx"], "Vec3": ["xy", "xz", "yz", "yzx", "zxy", "zyx"]}
 VECTOR_METHODS = "length", "normalized", "dot", "cross", "rotate"
+# What each of a material's inputs is when it is read.
+INPUT_DOCS = {
+    "color": "The linear base colour, a Vec3.",
+    "roughness": "From 0, polished, to 1.",
+    "metallic": "From 0 to 1, which is bare metal.",
+    "opacity": "From 0, cut out, to 1.",
+    "ior": "The index of refraction.",
+    "emission": "The light that it gives off, a Vec3.",
+    "bump": "A height in scene units. Its slope adds to the tilt of `normal`.",
+    "normal": "What a normal map holds: a Vec3 in tangent space, and (0, 0, 1) where it is flat.",
+    "occlusion": "What an occlusion map holds: 1 in the open, and less in a crevice.",
+    "specular": "How much of its reflection a dielectric has, from 0 to 1.",
+    "specular_color": "The tint of a dielectric's reflection head on, a Vec3.",
+    "transmission": "From 0 to 1, which is glass.",
+    "clearcoat": "How much varnish lies over it, from 0 to 1.",
+    "clearcoat_roughness": "The roughness of that varnish, from 0 to 1.",
+    "sheen": "The colour of a cloth's fuzz, a Vec3. It is black where there is none.",
+    "sheen_roughness": "How far the sheen spreads from the rim, from 0 to 1.",
+    "anisotropy": "How far highlights are drawn out along the tangent, from 0 to 1.",
+    "anisotropy_rotation": "The angle by which that direction is turned, in radians.",
+}
 
 # What compiles without an entry in RULES, ALONG or MAKE_STACKS.
 ALSO_COMPILED = (
@@ -64,6 +87,7 @@ def api() -> dict[str, Scope]:
         "numpy": _numpy(),
         "numpy.linalg": {"norm": _numpy_function(np.linalg.norm)},
         "point": _point(),
+        "Material": _material(),
     }
 
     def entry(thing: ModuleType | Callable[..., object]) -> ApiEntry:
@@ -73,7 +97,7 @@ def api() -> dict[str, Scope]:
         if not isinstance(thing, type):
             return _function(thing)
         if issubclass(thing, BaseException) or thing in NEVER_CALLED:
-            return {"kind": "class", "doc": _doc(thing)}
+            return _giving({"kind": "class", "doc": _doc(thing)}, thing)
         scopes[thing.__name__] = _vector(thing) if issubclass(thing, Vector) else _members(thing)
         return {**_function(thing), "kind": "class", "scope": thing.__name__}
 
@@ -107,19 +131,31 @@ def _vector(cls: type[Vector]) -> Scope:
 
 def _point() -> Scope:
     """The `p` that a texture is given."""
-
-    surface = {
-        name: _property(_doc(entry.default), _returned(entry.default))
-        for name, entry in vars(SurfaceInteraction).items()
-        if isinstance(entry, Attribute) and not name.startswith("_")
-    }
-    surface["material"] = _property(_doc(SurfaceInteraction.material))
-    for name in ("wrap", "part", "curvature_at", "occlusion_at", "project"):
-        surface[name] = _method(getattr(SurfaceInteraction, name))
+    surface: Scope = {}
+    for name, member in vars(SurfaceInteraction).items():
+        if name.startswith("_") or name in INTERNAL_OF_POINTS:
+            continue
+        if inspect.isfunction(member):
+            surface[name] = _method(member)
+        elif isinstance(member, Attribute):
+            surface[name] = _property(_doc(member), _returned(member.default))
+        elif isinstance(member, property) and member.fget:
+            surface[name] = _property(_doc(member), _returned(member.fget))
     vector = _vector(pyrt.Vec3)
     parts = {name: entry for name, entry in vector.items() if entry["kind"] == "property"}
     first = {name: surface[name] for name in ("uv", "normal")}
     return _in_order(first | parts | surface | vector)
+
+
+def _material() -> Scope:
+    """Such as `p.material`."""
+    inputs = {
+        name: _property(INPUT_DOCS[name], *get_args(vars(pyrt.Material)[name].__orig_class__))
+        for name in INPUTS
+    }
+    replace = _method(pyrt.Material.replace)
+    replace["params"] = ["*", *(f"{name}=…" for name in INPUTS)]
+    return _in_order({"replace": replace} | inputs)
 
 
 def _in_order(scope: Scope) -> Scope:
@@ -169,7 +205,8 @@ def _returned(function: Callable[..., object]) -> object:
 def _giving(entry: ApiEntry, kind: object) -> ApiEntry:
     """With the scope of its value, if that is one of the kinds that a texture works with."""
     name = getattr(kind, "__name__", kind)
-    return {**entry, "scope": str(name)} if name in ("Vec2", "Vec3", "Piece") else entry
+    known = name in ("Vec2", "Vec3", "Piece", "Material")
+    return {**entry, "scope": str(name)} if known else entry
 
 
 def _doc(thing: object) -> str:

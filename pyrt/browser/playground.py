@@ -18,6 +18,8 @@ from ..integrator.flat import Flat
 from ..library.params import SEED, Param, parse_all
 from ..library.texture_file import TextureFile, from_text
 from ..library.view import View
+from ..maths.vec import Vec3
+from ..shading.definition import Definition
 from ..shading.interaction import scattered
 from . import options
 from . import playground_models as models
@@ -31,6 +33,7 @@ from .render import Reply
 from .session import Request, Session
 
 MAX_PARAMS = 100
+TRIAL_POINTS = 5
 HASTE = 3  # a slider's picture is due in 60 ms, and also waits for the tiles under way
 RESERVE = 2**22  # bytes with which to report that there are no more
 
@@ -46,10 +49,12 @@ class Playground:
         self._compression = Compression(self.page)
         self._checking = asyncio.Lock()  # held while the folder has files that are on trial
         self._key: object = None
-        self._file: TextureFile | None = None
+        self._broken: object = None  # the key of a file that did not load
+        self._file = TextureFile("texture", {"texture": 0.5})  # the last that did
         self._carried: list[Mapping[str, Any]] = []  # the settings with which it first ran
         self._preamble = ""  # what the file printed as it loaded
-        self._talkative = False  # whether its texture prints
+        self._quiet = False  # whether its texture has been tried, and printed nothing
+        self._covers = False  # whether it read `p.material` then
         self._inspector: Inspector | None = None  # of the flat picture on the canvas
 
     async def answer(self, session: Session, request: Request, reply: Reply) -> None:
@@ -90,7 +95,7 @@ class Playground:
             return
         from .playground_files import export, maps, tile
 
-        tuned = self._tune(request, reply)
+        tuned = await self._tune(request, reply)
         if request["action"] == "export":
             await export(self.page, session, tuned, request, reply)
         elif request["action"] == "tile":
@@ -101,7 +106,8 @@ class Playground:
     async def _run(self, session: Session, request: Request, reply: Reply) -> None:
         image, notices = options.parse(IMAGE, request["image"])
         reply("image", values=image)
-        tuned = self._tune(request, reply)
+        tuned = await self._tune(request, reply)
+        fitted = tuned.view.fitted
         file, view = tuned.file, tuned.view.name
         controls = [*tuned.model_params, *tuned.controls(request.get("files", {}))]
         offered = models.views(file, request)
@@ -113,6 +119,7 @@ class Playground:
             projection=tuned.view.projection,
             params=_described(file.params, tuned.values),
             options=_described(controls, {**tuned.options, **tuned.model_values}),
+            parts=fitted.mesh.model.part_names if fitted else None,
         )
         for notice in notices:
             reply("notice", message=notice)
@@ -129,35 +136,64 @@ class Playground:
 
         if view == "scene":  # its textures have had no trial, so they print as they are traced
             self.output.listen(reply, self.output.text)
-        settings = {**image, **tuned.settings(), "haste": HASTE, "audit": True}
+        settings = {
+            **image,
+            **tuned.settings(),
+            "haste": HASTE,
+            "audit": not request.get("original"),
+        }
         picture = tuned.picture()
         if isinstance(picture, Flat):  # a scene may give one too, and then has no camera
             reply("flat")
         await session.show(picture, settings, relay)
 
-    def _tune(self, request: Request, reply: Reply) -> TunedFile:
-        key = request["run"], request["name"], request["code"], request.get("files")
-        fresh = key != self._key
-        self.output.listen(reply, "" if fresh else self._preamble)
-        if fresh or not self._file:
-            self._key = None
+    def _load(self, request: Request, reply: Reply) -> TextureFile:
+        key = _key(request)
+        self.output.listen(reply, self._preamble if key == self._key else "")
+        if key != self._key:
+            self._key, self._quiet = None, False
             self._file = from_text(request["code"], request["name"])
             self._file.steady = True
             self._key, self._preamble = key, self.output.text
             self._carried = [request["values"], request["options"], *request["cameras"].values()]
-        file = self._file
-        if len(file.params) > MAX_PARAMS:
+        if len(self._file.params) > MAX_PARAMS:
             raise ValueError(f"the playground shows at most {MAX_PARAMS} parameters.")
+        return self._file
 
+    def _last_good(self, request: Request, reply: Reply) -> TextureFile:
+        """The request's file if it loads, and otherwise the last that did."""
+        if _key(request) != self._broken:
+            try:
+                self._load(request, reply)
+            except (Exception, SystemExit):
+                self._broken = _key(request)
+        return self._file
+
+    async def _tune(self, request: Request, reply: Reply) -> TunedFile:
+        original = request["action"] == "run" and bool(request.get("original"))
+        file = (
+            models.as_it_is(self._last_good(request, reply))
+            if original
+            else self._load(request, reply)
+        )
         seed = SEED.parse(request["seed"]) if "seed" in request else None
         values = file.values(self._usable(file.params, request["values"], reply), seed)
-        if View(file).names != ("scene",) and (fresh or self._talkative):
-            self._try(file, values)
+        tried = not (original or self._quiet or View(file).names == ("scene",))
+        if tried:
+            self._try(file, file.definition(values), scattered(TRIAL_POINTS))
         self.output.mute()
         fitted, model_params, model_values = models.choose(file, request, reply)
+        if fitted and original:  # so that the choice of parts compiles nothing
+            fitted = fitted._replace(parts=None)
         view = View(file, None, fitted)
         if request["view"] in view.names:
             view = View(file, request["view"], fitted)
+        if fitted:
+            await models.decode_images(fitted, original or self._covers, self.page.errands, reply)
+        if fitted and tried and not self._quiet:  # what it prints should be true of the model
+            self.output.listen(reply, self._preamble)
+            on_model = file.definition(values, wearer=view.wearer)
+            self._try(file, on_model, models.points(fitted, TRIAL_POINTS))
         known = view.params(values)
         given = {**request["options"], **_camera(request, view.name, _own_view(file))}
         if seed is None:
@@ -185,12 +221,12 @@ class Playground:
             usable[param.name] = value
         return usable
 
-    def _try(self, file: TextureFile, values: Mapping[str, Any]) -> None:
+    def _try(self, file: TextureFile, definition: Definition, p: Vec3) -> None:
         """Calls the texture once on a few real points: that is the call whose `print` shows."""
         with file.explained("texture"):
-            file.definition(values).read(scattered(5), lambda outputs: outputs)
+            self._covers = definition.read(p, lambda outputs: outputs.covers)
         self.output.mute()
-        self._talkative = self.output.text != self._preamble
+        self._quiet = self.output.text == self._preamble
 
     @contextmanager
     def _reported(self, request: Request, reply: Reply) -> Iterator[None]:
@@ -210,6 +246,11 @@ class Playground:
                 fault = SourceError(reason, request["name"], fault.line)
             reply("fault", line=fault.line, reason=fault.reason, spent=spent)
             raise ValueError(str(fault) if fault.line else _sentence(fault.reason)) from None
+
+
+def _key(request: Request) -> object:
+    """The file is executed again only when this changes."""
+    return request["run"], request["name"], request["code"], request.get("files")
 
 
 def _own_view(file: TextureFile) -> str:

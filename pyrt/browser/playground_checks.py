@@ -23,15 +23,16 @@ IMAGES = ".png", ".jpg", ".jpeg", ".webp", ".tga", ".gif", ".bmp", ".exr", ".hdr
 
 async def check(names: Collection[str], errands: Errands, reply: Reply) -> None:
     """The files lie in the working folder. Replies for each one that there is a remark on."""
+    with_model = any(name.lower().endswith(MODELS) for name in names)
     for done, name in enumerate(names):
         reply("loading", message=f"Reading {name}…", share=done / len(names))
-        await errands.supplying(partial(_check, name, reply), lambda: None)
+        await errands.supplying(partial(_check, name, with_model, reply), lambda: None)
 
 
-async def _check(name: str, reply: Reply) -> None:
+async def _check(name: str, with_model: bool, reply: Reply) -> None:
     try:
         with collected() as notices:
-            is_sky = _read(Path(name))
+            is_sky = _read(Path(name), with_model)
     except ValueError as error:
         reply("unread", name=name, message=str(error), incomplete=_is_incomplete(error))
     else:
@@ -41,13 +42,14 @@ async def _check(name: str, reply: Reply) -> None:
             reply("notice", message=notice)
 
 
-def _read(path: Path) -> bool:
+def _read(path: Path, with_model: bool = False) -> bool:
     """Returns whether it is a sky: a panorama in a format that holds light."""
     ending = path.suffix.lower()
     if ending in MODELS:
         loading.from_path(path)
     elif ending in IMAGES:
-        width, height = reading.load(path).size
+        # A model asks for its images by their bytes, and then finds them decoded already.
+        width, height = reading.load(path.read_bytes() if with_model else path, path.name).size
         return ending in (".exr", ".hdr") and width == 2 * height
     elif ending in (".npy", ".npz"):
         try:

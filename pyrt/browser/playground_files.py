@@ -27,6 +27,8 @@ from .render import Render, Reply
 from .session import Request, Session
 
 TILE = 128  # texels along its longer side
+# In all the sets of a model that is given no size. A bake holds about 60 bytes for each.
+MOST_TEXELS, MOST_ON_A_PHONE = 3 * 2048**2, 2048**2
 
 
 async def export(
@@ -86,15 +88,16 @@ def maps(tuned: TunedFile) -> list[str]:
     """Those that say something. Lava's colour is one grey, and all its pattern is in its glow."""
     if tuned.view.names == ("scene",):
         return []
-    inventory = Inventory(tuned.file, tuned.values)
+    fitted = tuned.view.fitted
+    inventory = Inventory(tuned.file, tuned.values, wearer=fitted.mesh.model if fitted else None)
     colored = inventory.main == "color"
     relief, matte = colored or inventory.has_height, inventory.constant("roughness") == (1,)
     has = {
         "color": colored,
         "height": relief,
-        "normal": relief,
+        "normal": relief or inventory.has_tilt,
         "roughness": not matte,
-        "occlusion": inventory.has_height or tuned.view.fitted,
+        "occlusion": fitted or inventory.has_height or inventory.constant("occlusion") != (1,),
         "orm": not matte,
     }
     return [kind for kind in inventory.chosen(["all"]) if has.get(kind, True)]
@@ -123,15 +126,23 @@ async def _render(session: Session, tuned: TunedFile, request: Request, reply: R
 
 def _map(tuned: TunedFile, stem: str, request: Request, reply: Reply) -> tuple[bytes, bool]:
     """Its file; and whether that is a .zip in place of a PNG, because the model got new UVs."""
-    settings, kind = _settings(request, _map_size(tuned, request)), request["kind"]
+    kind, size = request["kind"], None
     engine = kind if kind in ENGINES else None
-    bake = Bake(tuned.file, (settings["width"], settings["height"]), _options(tuned, request))
-    baked = bake.maps(
-        None if engine else [kind],
-        engine,
-        lambda done, total: reply("progress", share=done / total),
-    )
+    if str(request["size"]).strip() or not tuned.view.fitted:
+        settings = _settings(request, _map_size(tuned, request))
+        size = settings["width"], settings["height"]
+    bake = Bake(tuned.file, size, _options(tuned, request))
+    bake.most_texels = MOST_ON_A_PHONE if request.get("phone") else MOST_TEXELS
+
+    def progress(done: int, total: int) -> None:
+        reply("loading", message="Baking…")
+        reply("progress", share=done / total)
+
+    if tuned.view.fitted:
+        reply("loading", message="Checking the model's UVs…")
+    baked = bake.maps(None if engine else [kind], engine, progress)
     baked.name = stem
+    reply("loading", message="Writing the file…")
     alone = not engine and kind != "all"
     if alone and not baked.has_new_uvs:
         content = baked[kind].encode("png")

@@ -8,25 +8,34 @@ import os
 import site
 import zipfile
 from collections.abc import Mapping
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from ..errors.notices import collected
-from ..library.loading import MODEL_ENDINGS
+from ..library.loading import MODEL_ENDINGS, own_material
 from ..library.params import Param
 from ..library.stages import UP
 from ..library.texture_file import TextureFile
 from ..library.view import View, fit_model, own_model, staging
+from ..shading.interaction import SurfaceInteraction
+from .playground_errands import Errands
 from .playground_store import Page, Unanswered
 from .render import Reply
 from .session import Request
 
 if TYPE_CHECKING:
     from ..library.mesh_stages import FittedModel
+    from ..scene.models.model import Model
 
 ALL = "all parts"
 _REST = "Those that wear the texture. The rest keep their own material."
+_DECODING = "Decoding the model's images…"
 _read: set[str] = set()  # the ids of the files that this Python has met
+_decoded: WeakKeyDictionary[Model, set[int]] = WeakKeyDictionary()  # the parts whose images are in
 
 
 class ModelChoice(NamedTuple):
@@ -106,6 +115,45 @@ def choose(file: TextureFile, request: Request, reply: Reply) -> ModelChoice:
         every = [each.name for each in mesh.model.parts]
         worn = fit_model(file, name, every if part == ALL else [part], up)
     return ModelChoice(worn, params, {"model": name, "parts": part, "up": up})
+
+
+def as_it_is(file: TextureFile) -> TextureFile:
+    """It shows a model in its own materials, with the camera and the light of this file's VIEW."""
+    own = TextureFile(file.name, {"texture": own_material})
+    own.view, own.steady = file.view, True
+    return own
+
+
+async def decode_images(fitted: FittedModel, covers: bool, errands: Errands, reply: Reply) -> None:
+    """Those of the parts that keep their material, or of all if the texture `covers` those.
+
+    Left to the texture, each image would be an errand that begins the whole run again.
+    """
+    model = fitted.mesh.model
+    done, worn = _decoded.setdefault(model, set()), fitted.mesh.chosen(fitted.parts)
+    parts = [k for k in range(len(worn)) if (covers or not worn[k]) and k not in done]
+
+    async def decode(part: int) -> None:
+        model.material(part)
+
+    with collected() as notices:
+        for k, part in enumerate(parts):
+            say = partial(reply, "loading", message=_DECODING, share=k / len(parts))
+            await errands.supplying(partial(decode, part), say)
+            done.add(part)
+    for notice in notices:
+        reply("notice", message=notice)
+    if parts:
+        reply("loading", message="Compiling the model's materials…", share=0.9)
+
+
+def points(fitted: FittedModel, count: int) -> SurfaceInteraction:
+    """The middles of some faces, spread over the model by area."""
+    from ..scene.shapes.faces import Face
+
+    facets, areas = fitted.mesh.facets(), np.cumsum(fitted.mesh.model.areas, dtype=float)
+    faces = np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1]).astype(np.int32)
+    return SurfaceInteraction.on(Face(facets, faces), facets.position(faces, 1 / 3, 1 / 3))
 
 
 def _chosen(param: Param, given: Mapping[str, Any]) -> str:

@@ -90,7 +90,7 @@ TOPICS = (
         {
             "For engines": "PBR",
             "Simpler ones": "Diffuse Metal Coated Glass Emissive",
-            "For annotations": "Material",
+            "What every material has": "Material",
         },
     ),
     Topic(

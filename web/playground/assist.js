@@ -19,8 +19,9 @@ const PROSE = ["Comment", "String", "FormatString"];
 /**
  * @param {import("./names.js").Api} api
  * @param {import("./help.js").Help} help Follows the cursor. A tooltip would hide the code.
+ * @param {() => string[]} parts The names of the model's parts.
  */
-export function assist(api, help) {
+export function assist(api, help, parts) {
   /** @type {WeakMap<object, Names>} */
   const known = new WeakMap();
   /** @param {EditorState} state */
@@ -32,7 +33,8 @@ export function assist(api, help) {
   let typing = false;
   return [
     pythonLanguage.data.of({
-      autocomplete: (/** @type {CompletionContext} */ at) => complete(at, names(at.state)),
+      autocomplete: (/** @type {CompletionContext} */ at) =>
+        completePart(at, parts()) ?? complete(at, names(at.state)),
     }),
     hoverTooltip(({ state }, position) => {
       const [word, topic] = [state.wordAt(position), nameAt(state, position, names(state))];
@@ -49,6 +51,23 @@ export function assist(api, help) {
       help.show(offered?.topic ?? (typing ? (call ?? name) : (name ?? call)));
     }),
   ];
+}
+
+/**
+ * Inside `p.part(`, before or after its opening quote.
+ * @param {CompletionContext} at
+ * @param {string[]} parts
+ */
+function completePart(at, parts) {
+  const call = at.matchBefore(/\.part\(\s*(name\s*=\s*)?("[^"]*|'[^']*)?/);
+  if (!call || !parts.length) return null;
+  const [, quote, typed = ""] = call.text.match(/(["'])(.*)/) ?? [];
+  const options = parts.map((name) => {
+    const text = JSON.stringify(name);
+    const inner = quote === "'" ? text.slice(1, -1).replaceAll("'", "\\'") : text.slice(1, -1);
+    return { label: name, type: "text", apply: quote ? inner : text };
+  });
+  return { from: at.pos - typed.length, options };
 }
 
 /**

@@ -17,6 +17,7 @@ import { find } from "../ui/dom.js";
 import { assist } from "./assist.js";
 import { Help } from "./help.js";
 
+const MOST_PARTS = 5000;
 // The colours of the site's other listings.
 const HIGHLIGHT = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: "var(--code-keyword)" },
@@ -40,6 +41,8 @@ export class Editor {
   #view;
   #extensions;
   #help;
+  /** The names of the model's parts. @type {string[]} */
+  #parts = [];
 
   /**
    * @param {HTMLElement} root
@@ -57,7 +60,7 @@ export class Editor {
       Prec.highest(keymap.of([{ key: "Enter", run: dropSuggestion }])),
       basicSetup,
       python(),
-      assist(api, this.#help),
+      assist(api, this.#help, () => this.#parts),
       indentUnit.of("    "),
       syntaxHighlighting(HIGHLIGHT),
       Prec.high(keymap.of([{ key: "Mod-Enter", run }])),
@@ -99,6 +102,12 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc: code, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTo(0, 0);
     this.#help.show();
+    this.#parts = [];
+  }
+
+  /** @param {unknown[]} names To complete inside `p.part("`. The file's code can forge them. */
+  offerParts(names) {
+    this.#parts = names.slice(0, MOST_PARTS).map(String);
   }
 
   /**

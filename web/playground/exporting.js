@@ -16,25 +16,13 @@ import { tunedFile } from "./tuned-file.js";
  * @property {string} [seed] The address's.
  */
 
-const MAPS = [
-  "color",
-  "height",
-  "normal",
-  "roughness",
-  "emission",
-  "metallic",
-  "opacity",
-  "occlusion",
-  "orm",
-];
 /** Each is a .zip. */
 const SETS = ["all", "godot", "unity", "unreal", "blender"];
 /** What every texture has. */
-const PLAIN_MAPS = MAPS.slice(0, 3);
-/** The end of each file's name. Python, which runs a stranger's code, never chooses one. */
+const PLAIN_MAPS = ["color", "height", "normal"];
+/** How the names of all files but maps end. Python, which runs a stranger's code, chooses none. */
 const ENDINGS = new Map([
   ["render", ".png"],
-  ...MAPS.map((kind) => /** @type {const} */ ([kind, `_${kind}.png`])),
   ...SETS.map((kind) => /** @type {const} */ ([kind, `_${kind}.zip`])),
   ["gltf", ".glb"],
   ["glsl", ".glsl"],
@@ -49,6 +37,8 @@ const UNWRAPS = new Map([
 ]);
 const LONGER_SIDE = 1920; // of a render
 const DOUBLE_TAP_MS = 500;
+// Safari does not tell how much memory there is, so a device with no mouse is taken to have little.
+const PHONE = "(any-hover: none)";
 
 /**
  * @param {HTMLElement} sheet
@@ -82,6 +72,7 @@ export function exporting(sheet, { desk, runner, panel, canvas, options, seed })
       seamless: find(sheet, `[name=${tiling}]`, HTMLInputElement).checked,
       unwrap: UNWRAPS.get(find(sheet, "[name=unwrap]", HTMLSelectElement).value),
       stem: desk.sketch.name,
+      phone: matchMedia(PHONE).matches,
     };
     const key = JSON.stringify([fields, desk.sketch, runner.allowed]);
     if (ordered.has(key)) return;
@@ -101,7 +92,7 @@ export function exporting(sheet, { desk, runner, panel, canvas, options, seed })
   sheet.addEventListener("click", ({ target, detail }) => {
     // The first click of a double click makes the sheet grow, so the second may meet any button.
     if (!(target instanceof HTMLButtonElement) || detail > 1) return;
-    if (target.value === "py" || ENDINGS.has(target.value)) order(target);
+    if (target.closest("fieldset")) order(target);
   });
 
   /** Whether the sheet is still to learn what the code has to export. */
@@ -143,7 +134,7 @@ export function exporting(sheet, { desk, runner, panel, canvas, options, seed })
  * @returns {Promise<void>} Once it has ended, in any way.
  */
 function make(fields, runner) {
-  let name = fields.stem + ENDINGS.get(fields.kind);
+  let name = fields.stem + (ENDINGS.get(fields.kind) ?? `_${fields.kind}.png`);
   const row = new Row(`Making ${name}`);
   /** @type {Set<string>} */
   const notices = new Set();

@@ -16,7 +16,7 @@ import { Runner } from "./runner.js";
 import { sheets } from "./sheets.js";
 import { Shelf } from "./shelf.js";
 import { inForce, isValues, only, toName } from "./sketch.js";
-import { lacking } from "./staging.js";
+import { lacking, shownModel } from "./staging.js";
 import { remark } from "./tray.js";
 
 /**
@@ -55,6 +55,7 @@ export function mount({ main, runtime, signal }) {
   const hint = find(main, ".slow p");
   const frame = find(root, ".frame");
   const source = find(main, ".source");
+  const original = find(main, ".original");
 
   const desk = new Desk(data, signal);
   const view = new View(root, runtime, signal);
@@ -64,7 +65,7 @@ export function mount({ main, runtime, signal }) {
   const inspector = new Inspector(find(main, ".inspector"), view.canvas, runtime);
   const editor = new Editor(source, data.api, signal, {
     edit: type,
-    run,
+    run: runCode,
     cursor: (top) => uncover(frame, source, top),
   });
   const writeAddress = addressWriter(signal);
@@ -94,6 +95,18 @@ export function mount({ main, runtime, signal }) {
     runner.run();
   }
 
+  /** Whoever runs the code, or tunes it, wants to see what it does. */
+  function runCode() {
+    showOriginal(false);
+    run();
+  }
+
+  /** @param {boolean} wanted Whether the next render shows the model in its own materials. */
+  function showOriginal(wanted) {
+    runner.original = wanted;
+    original.setAttribute("aria-pressed", String(wanted));
+  }
+
   /** @param {string} words Why nothing has run. On a phone the editor's Run is out of sight. */
   function invite(words) {
     const button = element("button", { type: "button", className: "run" }, "Run");
@@ -112,7 +125,11 @@ export function mount({ main, runtime, signal }) {
     hint.textContent = "";
     clearTimeout(slow);
     slow = setTimeout(() => {
-      if (waiting()) find(root, ".status").textContent = "The code is still running…";
+      const doing = runner.original
+        ? "Compiling the model's materials…"
+        : "The code is still running…";
+      if (waiting()) find(root, ".status").textContent = doing;
+      if (runner.original) return;
       slow = setTimeout(() => waiting() && hint.replaceChildren(STUCK), STUCK_MS - SLOW_MS);
     }, SLOW_MS);
   }
@@ -128,12 +145,15 @@ export function mount({ main, runtime, signal }) {
   function type(code) {
     edit(() => ({ code }));
     clearTimeout(typing);
-    typing = setTimeout(() => runner.allowed && run(), TYPING_PAUSE_MS);
+    typing = setTimeout(() => runner.allowed && runCode(), TYPING_PAUSE_MS);
   }
 
   /** @param {Change} changes */
   function change(changes) {
+    const tuning = () => JSON.stringify([desk.sketch.values, desk.sketch.view]);
+    const before = tuning();
     edit(changes);
+    if (tuning() !== before) showOriginal(false);
     runner.update();
   }
 
@@ -160,6 +180,8 @@ export function mount({ main, runtime, signal }) {
   shelf.onChange = (model = "") => {
     if (signal.aborted) return;
     dropped = model;
+    editor.offerParts([]);
+    if (!shownModel(desk.sketch)) showOriginal(false);
     if (desk.sketch.view === "model") panel.choose("model");
     if (runner.allowed) run();
   };
@@ -170,6 +192,7 @@ export function mount({ main, runtime, signal }) {
     const { sketch } = desk;
     clearTimeout(typing);
     dropped = "";
+    showOriginal(false);
     runner.reset(sketch.files ?? {}, origin === "example" ? sketch.code : undefined);
     editor.open(sketch.code);
     panel.clear(sketch);
@@ -190,12 +213,15 @@ export function mount({ main, runtime, signal }) {
   view.onReply = (reply) => {
     if (reply.type === "image" && isValues(reply.values)) {
       watch();
-      editor.unmark();
+      if (!runner.original) editor.unmark();
       size.adopt(reply.values);
     } else if (reply.type === "source") {
-      steadily(source, () => panel.show(reply, runner.code));
+      steadily(source, () =>
+        runner.original ? panel.showOptions(reply) : panel.show(reply, runner.code),
+      );
+      if (Array.isArray(reply.parts)) editor.offerParts(reply.parts);
       root.dataset.view = panel.view;
-      explainModel();
+      if (!runner.original) explainModel();
     } else if (reply.type === "loading") {
       clearTimeout(slow); // it is the model that takes the time, and not the code
       view.loading(String(reply.message).slice(0, MOST_STATUS), Number(reply.share) || 0);
@@ -205,7 +231,7 @@ export function mount({ main, runtime, signal }) {
       blank = false;
       hint.textContent = "";
       inspector.refresh(panel.view === "flat");
-    } else if (reply.type === "print") {
+    } else if (reply.type === "print" && !runner.original) {
       output.textContent = String(reply.text).slice(0, MOST_OUTPUT);
     } else if (reply.type === "notice") {
       editor.mark(reply.line, "warning", String(reply.message));
@@ -222,12 +248,20 @@ export function mount({ main, runtime, signal }) {
     if (panel.view === root.dataset.view && changes) panel.options.change(changes);
   });
   name.onchange = () => edit(() => ({ name: toName(name.value) }));
-  find(source, ".run").onclick = run;
+  find(source, ".run").onclick = runCode;
+  original.onclick = () => {
+    showOriginal(!runner.original);
+    runner.update();
+  };
+  // An export is always of the texture, so that is what the picture behind its sheet shows.
+  find(main, "#export").addEventListener("beforetoggle", ({ newState }) => {
+    if (newState === "open" && runner.original) original.click();
+  });
   find(main, ".stop").onclick = () => {
     clearTimeout(typing);
     runner.stop();
   };
-  frame.append(invitation);
+  frame.append(original, invitation);
   find(root, ".messages").append(find(main, ".slow"));
   followKeyboard(frame, signal);
   keepTyping(main, signal);

@@ -89,6 +89,15 @@ export class Panel {
   }
 
   /**
+   * For a picture that none of the code has made. The code's own controls stay as they are.
+   * @param {import("../runtime/python.js").Reply} source
+   */
+  showOptions({ view, options }) {
+    this.view = String(view);
+    this.options.show(options);
+  }
+
+  /**
    * @param {Sketch} sketch
    * @param {string[]} names The parameters to take from their controls.
    */

@@ -21,6 +21,8 @@ export class Runner {
   allowed = false;
   /** That of the newest render. */
   code = "";
+  /** Whether a render shows the model in its own materials. No other request knows of it. */
+  original = false;
   #runtime;
   #view;
   #signal;
@@ -95,7 +97,8 @@ export class Runner {
   update() {
     if (!this.allowed) return;
     this.#vacate();
-    const request = this.#request({ action: "run" });
+    const shown = this.original && { original: true, view: "model" };
+    const request = this.#request({ action: "run", ...shown });
     this.code = request.code;
     this.#view.render(request);
   }

@@ -35,6 +35,8 @@ Names = str | Sequence[str] | None  # of maps: a list, or text with commas
 class Bake:
     """It traces the file once, however many times its `maps` are asked for."""
 
+    most_texels: int | None = None  # in all its sets together, where their sizes follow a model's
+
     def __init__(self, file: TextureFile, size: Size | None, options: BakeOptions) -> None:
         if unknown := options.keys() - BakeOptions.__annotations__.keys():
             raise TypeError(f"bake() got an unexpected keyword argument {min(unknown)!r}")
@@ -128,7 +130,14 @@ class Bake:
             size = self.size if self._is_sized or not inventory.form.covers else None
             keeping = self._kept if engine == "gltf" else lambda *_: frozenset[str]()
             return layouts.layouts(
-                fitted, inventory, size, self.unwrap, len(kinds) > 1, shaded, keeping
+                fitted,
+                inventory,
+                size,
+                self.unwrap,
+                len(kinds) > 1,
+                shaded,
+                keeping,
+                self.most_texels,
             )
         if self._projection != "flat":
             return {"": Layout(inventory, placing.globe(self._options, self.size))}

@@ -67,6 +67,7 @@ def layouts(
     several: bool,
     occlusion: Occlusion,
     keeping: Callable[[Inventory, Sequence[Mapping[str, object]]], frozenset[str]],
+    most_texels: int | None,
 ) -> dict[str, Layout]:
     """For each of the `groups`. With `unwrap` None, UVs are kept where they serve.
 
@@ -112,8 +113,11 @@ def layouts(
     atlases.unwrap([atlas for _, atlas, _, _ in planned.values()])
     for note in notes:
         warn(note)
+    sizes = {name: size or _own_size(atlas) for name, (_, atlas, _, _) in planned.items()}
+    if most_texels and not size:
+        sizes = _within(most_texels, sizes)
     return {
-        name: Layout(inventory, ModelCanvas(fitted, atlas, size or _own_size(atlas), shaded), kept)
+        name: Layout(inventory, ModelCanvas(fitted, atlas, sizes[name], shaded), kept)
         for name, (inventory, atlas, shaded, kept) in planned.items()
     }
 
@@ -130,6 +134,21 @@ def _own_size(atlas: Atlas) -> tuple[int, int]:
         grown = min(2 ** round(math.log2(max(needed, USUAL_SIDE))), _LARGEST // 2)
         width = height = max(width, height, grown)
     return min(width, _LARGEST), min(height, _LARGEST)
+
+
+def _within(most_texels: int, own: Mapping[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
+    """The sets' sizes, with the largest halved until they fit together."""
+    sizes = dict(own)
+    while sum(map(math.prod, sizes.values())) > max(most_texels, len(sizes)):
+        name = max(sizes, key=lambda name: math.prod(sizes[name]))
+        sizes[name] = max(sizes[name][0] // 2, 1), max(sizes[name][1] // 2, 1)
+    if halved := [name for name in sizes if sizes[name] != own[name]]:
+        (wide, tall), (width, height) = own[halved[0]], sizes[halved[0]]
+        warn(
+            f"To fit in this device's memory, some new maps are {width}×{height}, where the "
+            f"model's detail asks for {wide}×{tall}. Give a size to have that all the same."
+        )
+    return sizes
 
 
 def _by_material(model: Model, parts: Sequence[int]) -> dict[str, list[int]]:
