@@ -179,7 +179,6 @@ def _unwrap_on(page: Page, reply: Reply) -> None:
                 raise ValueError(f"the model was not unwrapped. {reason}") from None
             (content,) = answer["payload"]
             found.append(np.frombuffer(content.to_bytes(), np.float32).reshape(-1, 3, 2))
-        reply("loading", message="Baking…")
         return found
 
     def solve(problems: Sequence[Problem]) -> list[Floats]:
