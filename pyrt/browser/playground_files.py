@@ -27,8 +27,8 @@ from .render import Render, Reply
 from .session import Request, Session
 
 TILE = 128  # texels along its longer side
-# In all the sets of a model that is given no size. A bake holds about 60 bytes for each.
-MOST_TEXELS, MOST_ON_A_PHONE = 3 * 2048**2, 2048**2
+# In all the sets of a model that is given no size. A bake holds up to 100 bytes for each.
+MOST_TEXELS, MOST_ON_A_PHONE = 3 * 2048**2, 3 * 1024**2
 
 
 async def export(

@@ -198,6 +198,9 @@ def test_a_dot_offers_what_that_kind_of_value_has(playground):
     for code, first in (
         ("p.", ["uv", "normal", "x", "y", "z", "xy", "xz", "yz"]),
         ("p.uv.", ["x", "y", "yx", "length", "normalized", "dot", "cross", "rotate"]),
+        ("old = p.material\nold.", ["replace", "color", "roughness"]),
+        ("p.material.replace(ior=2).sheen.", ["x", "y", "z"]),
+        ("p.ver", ["vertex_color"]),
         ("def texture(q): q.", ["uv", "normal"]),
         ("v = p.xz.rotate(0.3)  # turned\nv.", ["x", "y", "yx"]),
         ("pyrt.patterns.bricks(p.wrap(2)).", ["cell", "edge", "kind", "random", "uv"]),

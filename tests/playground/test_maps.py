@@ -20,7 +20,9 @@ def test_export_offers_the_maps_that_a_material_has(playground):
     page = playground.page
     buttons = page.locator(".maps button:visible")
     polished = "import pyrt\ndef texture(p):\n    return pyrt.Coated(0.5, roughness=abs(p.x) % 1)"
+    lit = "import pyrt\ndef texture(p):\n    return pyrt.PBR(0, 1, emission=1, normal=p, sheen=p)"
     for code, offered in [
+        (lit, ["Normal", "Emission", "Sheen"]),
         ("texture = 0.5", ["Colour", "Height", "Normal"]),
         (polished, ["Colour", "Height", "Normal", "Roughness", "ORM"]),
         ("import pyrt\nscene = pyrt.two_perlin_spheres(0.5)", []),

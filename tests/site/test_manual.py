@@ -65,6 +65,8 @@ def test_every_public_name_has_an_entry_with_a_description(entries):
     del classes["pyrt.Perlin"]  # its methods are those of pyrt.noise.Perlin
     methods = [f"{name}.{member}" for name, cls in classes.items() for member in members(cls)]
     assert {"pyrt.Mesh.load", "pyrt.Mesh.faces", "pyrt.Box.rotated"} < set(methods)
+    methods += [f"pyrt.Material.{name}" for name in ("replace", "color", "anisotropy_rotation")]
+    methods += [f"p.{name}" for name in ("material", "part", "vertex_color")]
     for name in (*PUBLIC, *methods, "p.uv", "p.normal", "p.wrap"):
         first = entries[name].find_next_sibling("dd").find(recursive=False)
         assert first and first.name == "p" and len(first.text.split()) >= 4, name
