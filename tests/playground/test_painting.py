@@ -99,7 +99,7 @@ def test_a_model_is_painted_over_compared_with_its_original_and_exported(playgro
     playground.editor.press("Control+End")
     page.keyboard.type("(p.part('b")
     playground.until(page.locator(".cm-completionLabel")).to_have_text(["Bow's"])
-    page.get_by_role("option").get_by_text("Bow's").click()
+    page.locator(".cm-completionLabel").click()
     assert "p.part('Bow\\'s')" in playground.code()
     assert playground.run(PAINT + "return") == "error"
     original.click()
