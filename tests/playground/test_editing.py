@@ -274,11 +274,12 @@ def test_the_examples_hold_every_preset_and_a_path_to_marble(playground):
     links = page.locator("#examples a").evaluate_all("(links) => links.map((a) => a.hash)")
     assert {f"#example={name}" for name in presets.NAMES} <= set(links)
     page.get_by_role("link", name="One colour").click()
-    for title in ("One colour", "Position", "Stripes", "Noise", "Turbulence", "Marble"):
+    titles = "One colour", "Position", "Stripes", "Noise", "Turbulence", "Marble", "Painting over"
+    for title in titles:
         playground.until(playground.editor).to_contain_text(f'"""{title}.')
         assert playground.finish() == "done"
         assert not playground.notices.inner_text()
-        if title != "Marble":
+        if title != titles[-1]:
             page.get_by_role("link", name="Next:").click()
 
 
