@@ -9,6 +9,8 @@ def map_of(what, kind="color", values=None):
     definition = load(what).definition(values or {})
 
     def read(p):
+        if kind == "normal":  # as a material takes it: in tangent space, and without the bump
+            return definition.read(p, lambda outputs: outputs.input("normal"))
         (parts,) = maps_at(definition, [kind], p)
         return parts if parts[1:] else parts[0]
 

@@ -17,6 +17,7 @@ from pyrt.shading.unlit import look
 from tests.eager import map_of
 
 NAMES = ["hash", "smooth", "turb", "marble", "rings", *presets.NAMES]
+pytestmark = pytest.mark.filterwarnings("ignore:A shader cannot read a model's materials")
 LANGUAGES = ["glsl", "wgsl"]
 POINTS = np.random.default_rng(5).uniform(-1, 1, (256, 4)).astype(np.float32)
 # As for points that lie on no shape.
@@ -109,7 +110,7 @@ def grid(size, extent, y):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "rings"])
-@pytest.mark.filterwarnings("ignore:A Three.js mesh has no")
+@pytest.mark.filterwarnings("ignore:A Three.js mesh has no", "ignore:.*unlit")
 def test_threejs_material_shows_the_texture(bench, name):
     pixels = bench("three", pyrt.export(name, "threejs"), {"size": 32, "extent": 3.7, "y": 0.3})
     texture = loading.load(name).definition()

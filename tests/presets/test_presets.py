@@ -8,18 +8,23 @@ import pytest
 
 import pyrt
 from pyrt.backends.program import Program
+from pyrt.images.maps import LOBES
 from pyrt.integrator import Job
 from pyrt.library import presets
 from pyrt.library.loading import load
 from pyrt.library.signatures import parameters
+from pyrt.library.slices import Slice
 from pyrt.library.view import View
 from pyrt.shading.definition import Definition
+from pyrt.shading.interaction import SurfaceInteraction
 from pyrt.shading.texture import Bound
 from pyrt.shading.unlit import look, maps_at
 from tools import playground
 
 P = np.random.default_rng(4).uniform(-1, 1, (1500, 3)).astype(np.float32)
 
+# Where the pattern is, if not in the colour.
+PATTERNED = {"velvet": "sheen", "frosted_glass": "roughness", "wet": "roughness"}
 each_preset = pytest.mark.parametrize("name", presets.NAMES)
 
 
@@ -30,12 +35,13 @@ def texture_of(name):
 
 def maps(p, texture):
     material = Definition.of(texture)
-    others = maps_at(material, ["height", "roughness", "metallic", "emission"], p)
+    others = maps_at(material, ["height", "roughness", "metallic", "emission", *LOBES], p)
     return look(p, material), *(channel for each in others for channel in each)
 
 
-def eager(texture, p, **values):
-    color, *others = maps(pyrt.Vec3(*p.T), Bound(texture, **values))
+def eager(texture, p, surface=None, **values):
+    at = SurfaceInteraction.on(surface, pyrt.Vec3(*p.T)) if surface else pyrt.Vec3(*p.T)
+    color, *others = maps(at, Bound(texture, **values))
     return np.column_stack(np.broadcast_arrays(*color, *others))
 
 
@@ -54,6 +60,7 @@ def test_a_name_is_taken_as_people_type_it():
 
 
 @each_preset
+@pytest.mark.filterwarnings("ignore:A shader cannot read a model's materials")
 def test_it_compiles_with_live_sliders_and_agrees_with_numpy(name):
     texture = texture_of(name)
     values = {param.name: param.parse(param.default) for param in parameters(texture)}
@@ -64,7 +71,8 @@ def test_it_compiles_with_live_sliders_and_agrees_with_numpy(name):
     # Each channel alone. Rounding may put a point on the other side of a sharp edge.
     assert np.quantile(abs(found - expected), 0.99, axis=0).max() < 2e-3
     pyrt.export(name)  # it audits the preset, which no render does, and a warning is an error here
-    assert expected[:, :3].std(axis=0).max() > 0.02
+    (pattern,) = maps_at(load(name).definition(), [PATTERNED.get(name, "color")], pyrt.Vec3(*P.T))
+    assert max(map(np.std, pattern[:3])) > 0.02
 
 
 @each_preset
@@ -84,10 +92,12 @@ def test_each_sliders_ends_change_it_and_give_valid_colours(name):
     "name", [n for n in presets.NAMES if "period" in inspect.signature(texture_of(n)).parameters]
 )
 def test_a_period_is_exact(name):
+    """On a floor and on a wall, since snow and rain ask which way the surface faces."""
     texture, p = texture_of(name), P[:300].astype(float)
-    here = eager(texture, p, period=3)
-    for step in 3 * np.eye(3):
-        assert np.quantile(abs(eager(texture, p + step, period=3) - here), 0.99) < 2e-3
+    for plane, step in zip(("xz", "xy", "xz"), 3 * np.eye(3), strict=True):
+        here, there = (eager(texture, q, Slice(plane, 3, 3, 0), period=3) for q in (p, p + step))
+        assert np.quantile(abs(there - here)[:, :9], 0.99) < 2e-3
+        assert np.quantile(abs(there - here)[:, 9:], 0.99) < 2e-3
 
 
 def test_every_example_fits_the_playgrounds_editor():

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from pyrt import PBR, Range, clamp, mix, smoothstep
+import numpy as np
+
+from pyrt import PBR, Range, clamp, gradient, mix, smoothstep
 from pyrt.noise import Simplex, fbm
 
 VIEW = {"extent": 2}
@@ -15,6 +17,7 @@ def texture(
     smudges: Annotated[float, Range(0, 1)] = 0.3,
     metal="#b9babc",
     seed: int = 0,
+    anisotropic: Annotated[bool, "In place of grooves."] = False,
 ):
     uv = p.wrap(2)
 
@@ -29,9 +32,18 @@ def texture(
     grease = smudges * smoothstep(-0.1, 0.5, field(3, 3, 6))
 
     dull = 0.05 - 0.16 * fine - 0.1 * bands + 0.15 * grease
-    return PBR(
-        clamp(mix(metal, 0, dull)),
-        metallic=1,
-        roughness=0.3 + 0.06 * bands + 0.08 * scores + 0.2 * grease,
-        bump=depth * (0.45 * fine - 0.12 * scores) / grooves,
+    rough = 0.3 + 0.06 * bands + 0.08 * scores + 0.2 * grease
+    relief = depth * (0.45 * fine - 0.12 * scores) / grooves
+    steel = PBR(clamp(mix(metal, 0, dull)), rough, metallic=1)
+    if not anisotropic:
+        return steel.replace(bump=relief)
+
+    # Grooves too fine to see spread the light across themselves.
+    across = gradient(lambda q: q.wrap(2).y)(p)
+    x, y = across.dot(p.tangent), across.dot(p.bitangent)
+    return steel.replace(
+        anisotropy=np.sqrt(depth) * (1 - grease),
+        anisotropy_rotation=np.arctan2(y, x),
+        roughness=0.8 * rough,
+        bump=0.1 * relief,
     )

@@ -1,0 +1,44 @@
+"""Snow that has settled on whatever is there."""
+
+from typing import Annotated
+
+from pyrt import PBR, Range, mix, smoothstep
+from pyrt.noise import Simplex, fbm
+
+VIEW = {"extent": 2}
+
+
+def texture(
+    p,
+    scale: Annotated[float, Range(0.3, 4)] = 1.0,
+    cover: Annotated[float, Range(0, 1)] = 0.55,
+    wind: Annotated[float, Range(-1, 1), "Blows along x."] = 0.2,
+    frost: Annotated[float, Range(0, 1)] = 0.4,
+    snow="#f4f7fb",
+    seed: int = 0,
+    period: int = 0,
+):
+    def field(k, frequency, octaves, gain=0.6):
+        rate = frequency * scale
+        basis = Simplex(seed + k, frequency=rate, period=period)
+        return fbm(basis, p, octaves, gain=gain)
+
+    drifts, clumps = field(0, 2.5, 3), field(1, 16, 3)
+    grains = field(2, 130, 2)
+
+    # It lies on what faces the sky, and not under a roof.
+    facing = p.normal.y - 0.6 * wind * p.normal.x
+    sheltered = smoothstep(0.75, 0.25, p.occlusion)
+    depth = facing - 0.7 * sheltered + 1.4 * cover - 1.2
+    depth += 0.25 * drifts + 0.16 * clumps + 0.1 * grains
+
+    old = p.material
+    rime = frost * smoothstep(-0.9, 0.3, depth + 0.6 * grains) ** 2
+    icy = old.replace(
+        color=mix(old.color, snow, 0.7), roughness=0.7, metallic=0
+    )
+    frosted = mix(old, icy, rime)
+    heap = smoothstep(-0.04, 0.3, depth) * (12 + 9 * drifts)
+    relief = (heap + 1.6 * clumps + 0.5 * grains) / 1000 / scale
+    white = PBR(snow, 0.62 + 0.4 * grains, ior=1.5, bump=relief)
+    return mix(frosted, white, smoothstep(-0.04, 0.06, depth))

@@ -1,0 +1,58 @@
+"""Rain on whatever is there: dark, glossy, with drops and pools."""
+
+from typing import Annotated
+
+import numpy as np
+
+from pyrt import Range, clamp, mix, smoothstep
+from pyrt.noise import Simplex, Worley, fbm
+
+VIEW = {"extent": 2}
+
+
+def texture(
+    p,
+    scale: Annotated[float, Range(0.3, 4)] = 1.0,
+    soak: Annotated[float, Range(0, 1)] = 0.7,
+    drops: Annotated[float, Range(0, 1)] = 0.6,
+    pools: Annotated[float, Range(0, 1)] = 0.4,
+    seed: int = 0,
+    period: int = 0,
+):
+    def field(k, frequency, octaves, at=p):
+        rate = frequency * scale
+        basis = Simplex(seed + k, frequency=rate, period=period)
+        return fbm(basis, at, octaves, gain=0.6)
+
+    def beads(k, frequency):
+        rate = frequency * scale
+        cells = Worley(seed + k, frequency=rate, period=period)
+        radius = drops * (0.52 + 0.35 * field(k, 4, 1))
+        gap = radius**2 - cells(p) ** 2
+        return np.maximum(gap, 0) / rate
+
+    # Rain lands on top, and runs down the sides in streaks.
+    up, patches = p.normal.y, field(0, 2, 5)
+    runs = field(1, 1, 3, p * (14, 1, 14)) * (1 - up**2)
+    rain = 0.25 * up + 0.35 * patches + 0.7 * runs + 1.2 * soak
+    damp = smoothstep(0.35, 0.75, rain)
+    level = smoothstep(0.9, 0.99, up)
+    pool = smoothstep(
+        0, 0.03, level * (patches + 1.6 * pools) - 0.7
+    )
+    bead = (beads(2, 11) + beads(3, 27)) * clamp(up + 0.8)
+    water = np.maximum(pool, smoothstep(0, 0.001 / scale, bead))
+
+    # Water fills pores, so rough things darken and metal does not.
+    old = p.material
+    porous = (1 - old.metallic) * (0.4 + 0.6 * old.roughness)
+    soaked = porous * np.maximum(damp, water)
+    deep = 0.3 * old.color * (1 + old.color)
+    wet = old.replace(
+        color=mix(old.color, deep, soaked),
+        roughness=old.roughness * (1 - 0.72 * damp),
+    )
+    smooth = wet.replace(
+        roughness=0.05, normal=(0, 0, 1), bump=bead * (1 - pool)
+    )
+    return mix(wet, smooth, water)
