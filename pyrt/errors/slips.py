@@ -56,7 +56,11 @@ def _reason(culprit: Culprit, error: BaseException, said: str) -> str | None:
     match culprit.node, error:
         case ast.Name() as node, NameError(name=name) if name == node.id:
             remedy = _unknown_name(culprit, node)
-        case ast.Attribute() as node, AttributeError() if "has no attribute" in said:
+        case ast.Attribute() as node, AttributeError(obj=owner) if "has no attribute" in said:
+            if hasattr(type(owner), "roughness"):  # a material, whose class means nothing to a user
+                said = f"{ast.unparse(node.value)} is a material, and has no {node.attr!r}"
+                inputs = _nearest(node.attr, dir(owner), f"{ast.unparse(node.value)}.")
+                return f"{said}. {inputs or 'Its inputs have the names that PBR takes.'}"
             remedy = _unknown_attribute(culprit, node)
         case ast.ImportFrom() as node, ImportError() if node.module in MODULES:
             said, remedy = said.partition(" (")[0], _unknown_import(node)

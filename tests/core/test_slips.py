@@ -122,3 +122,10 @@ def test_the_command_prints_the_line_and_the_remedy(tmp_path):
     said = subprocess.run(command, capture_output=True, text=True).stderr
     assert "wood.py, line 6: `return fbm(p)`: " in said
     assert said.endswith("Write pyrt.noise.fbm(pyrt.Perlin(), p).\n")
+
+
+def test_a_misspelt_input_of_a_material_gets_the_right_name():
+    said = str(fault(FILE.format("p.material.colour")))
+    assert "p.material is a material" in said
+    assert "Did you mean p.material.color?" in said
+    assert "names that PBR takes" in str(fault(FILE.format("p.material.albedo")))
