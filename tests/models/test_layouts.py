@@ -102,14 +102,14 @@ def test_uvs_that_were_squeezed_for_a_transform_to_stretch_are_replaced():
     texture = {"index": document.texture([[0]]), "extensions": stretch}
     document.add("materials", emissiveTexture=texture)
     mesh = document.mesh(more={"TEXCOORD_0": SQUARE_UV / 16}, material=0).load()
-    with pytest.warns(pyrt.RenderWarning, match="cover almost none"):
+    with pytest.warns(pyrt.RenderWarning, match="almost no texels"):
         assert pyrt.bake(place, model=mesh, engine="gltf", **QUICK).has_new_uvs
 
 
 def test_a_palettes_tiny_uvs_are_replaced_unless_the_texture_is_a_palette_too():
     mesh = quads((0.1, 0.1, 0.101, 0.101), (0.7, 0.1, 0.701, 0.101))
     assert not pyrt.bake(lambda p: p.uv.x, model=mesh, engine="gltf", **QUICK).has_new_uvs
-    with pytest.warns(pyrt.RenderWarning, match="cover almost none"):
+    with pytest.warns(pyrt.RenderWarning, match="almost no texels"):
         assert error_of(pyrt.bake(place, model=mesh, engine="gltf", **QUICK).encode("glb")) < 0.02
 
 

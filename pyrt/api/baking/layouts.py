@@ -177,7 +177,7 @@ def _fault(check: UvCheck, maps_at: MapsAt, shade: bool) -> str:
         share = check.atlas.hidden_share
         percent = f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
         return f"overlap, and {percent} of the surface has no texels of its own"
-    return "cover almost none of a map" if check.starves(maps_at) else ""
+    return "give much of the surface almost no texels" if check.starves(maps_at) else ""
 
 
 def _shade(p: Vec3) -> list[Samples]:
