@@ -27,6 +27,7 @@ from .denoiser import denoise
 from .desktop import SUCCESSORS, Backend, NumpyBackend, Preparing, WasmBackend
 from .executors import count_workers, pool
 from .film import Film, Sums
+from .numpy import samples_to_fill
 from .planner import BATCH, SHORTEST_TIMING, tile_size
 from .schedule import Schedule, Task
 
@@ -131,7 +132,9 @@ class Driver:
         in_flight = min(in_flight, film.pixels // size or 1)
         at_once = min(count, in_flight)
         cold = 0 if backend.name == "webgpu" else at_once  # tiles that may wait for a compiler
-        tasks = self._schedule.tasks(backend, film, samples, size, lambda: BATCH)
+        fewest = samples_to_fill(film.pixels) if backend.name == "numpy" else 1
+        tempo = BATCH._replace(fewest_samples=fewest)
+        tasks = self._schedule.tasks(backend, film, samples, size, lambda: tempo)
         running: deque[tuple[Task, Future[_Result]]] = deque()
         try:
             while True:

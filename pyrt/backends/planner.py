@@ -69,6 +69,7 @@ class Tempo(NamedTuple):
     fewest_tiles: int  # for each worker, to even out the load
     most_tiles: int  # for each worker, where the fewest would be large
     most_growth: float = math.inf  # a pass takes at most this many times the samples before it
+    fewest_samples: int = 1  # in a pass, however long they take
 
     def at_least(self, seconds: float) -> Tempo:
         """With passes no shorter than this, for frames that are dear."""
@@ -125,7 +126,7 @@ def next_pass(done: int, total: int, pixels: int, speed: float, tempo: Tempo) ->
         wanted = int(min(max(grown, worth_starting), tempo.most_growth * done))
     else:
         wanted = tempo.first_samples
-    count = min(wanted, affordable) or 1
+    count = max(min(wanted, affordable), tempo.fewest_samples)
     finishes = total - done <= REMAINDER * count
     return range(done, total if finishes else done + count)
 
