@@ -1,14 +1,9 @@
 """A tab has no Pillow and no SciPy, and its NumPy counts in 32 bits."""
 
-import shutil
-import zipfile
-from pathlib import Path
-
 import numpy as np
 import trimesh
 
-from tools.environment import ROOT, node
-from tools.runtime import download_wheels
+from tests.in_pyodide import run_in_pyodide
 
 PROGRAM = """
 import numpy as np
@@ -37,14 +32,9 @@ QUADS += "\no A\nf 1/1 2 3 4\no B\nf 1 5 6 2"
 
 
 def test_a_model_loads_and_is_measured_as_on_the_desktop(tmp_path):
-    for wheel in download_wheels():
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(tmp_path)
-    shutil.copytree(Path(trimesh.__file__).parent, tmp_path / "trimesh", dirs_exist_ok=True)
     for format in ("glb", "obj", "stl", "ply"):
         trimesh.creation.cylinder(1, 2, 12).export(tmp_path / f"a.{format}")
     (tmp_path / "quads.obj").write_text(QUADS)
-    (tmp_path / "main.py").write_text(f"folder = '/folder'{PROGRAM}np.save('/folder/v', values)")
-    node(ROOT / "tests/noise/pyodide.mjs", tmp_path, ROOT)
+    run_in_pyodide(f"folder = '/folder'{PROGRAM}np.save('/folder/v', values)", tmp_path)
     exec(PROGRAM, desktop := {"folder": tmp_path})
     np.testing.assert_allclose(np.load(tmp_path / "v.npy"), desktop["values"], atol=0.02)

@@ -1,20 +1,16 @@
 """What OBJ and MTL say beyond plain faces: groups, smoothing, colours and maps."""
 
 import io
-import shutil
-from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import pytest
-import trimesh
 
 import pyrt
 from pyrt import Mesh
 from pyrt.scene.models import mtl, obj
 from pyrt.scene.models.references import References
-from tools.environment import ROOT, node
-from tools.runtime import download_wheels
+from tests.in_pyodide import run_in_pyodide
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 # Two faces meet at a right angle along x. One faces +z, and the other +y.
@@ -208,16 +204,12 @@ def test_a_map_that_gltf_would_read_wrongly_is_left_out_with_a_note(statements, 
 
 
 def test_a_tab_whose_numpy_counts_in_32_bits_reads_the_same(tmp_path):
-    for wheel in download_wheels():
-        shutil.unpack_archive(wheel, tmp_path, "zip")
-    shutil.copytree(Path(trimesh.__file__).parent, tmp_path / "trimesh")
     text = f"{FOLD}v 1 1 0 1 0.5 0\ns 1\nf 1/1 2/1 5/1 3/1\nf 1/2 4/2 2/2\ns off\nf 1 3 4"
     program = f"""import numpy as np
 from pyrt.scene.models import obj
 (piece,) = obj.read({text.encode()}, "a", None)
 rows = np.hstack([piece.vertices, piece.uv, piece.normals, piece.colors])[piece.faces]
 """
-    (tmp_path / "main.py").write_text(f"{program}np.save('/folder/rows', rows)")
-    node(ROOT / "tests/noise/pyodide.mjs", tmp_path, ROOT)
+    run_in_pyodide(f"{program}np.save('/folder/rows', rows)", tmp_path)
     exec(program, desktop := {})
     np.testing.assert_allclose(np.load(tmp_path / "rows.npy"), desktop["rows"], atol=1e-6)

@@ -1,10 +1,6 @@
-import zipfile
-from pathlib import Path
-
 import numpy as np
 
-from tools.environment import ROOT, node
-from tools.runtime import download_wheels
+from tests.in_pyodide import run_in_pyodide
 
 PROGRAM = """
 import numpy as np
@@ -34,10 +30,6 @@ values.append(pyrt.jit(tiled)(p / 8))
 
 
 def test_a_seed_gives_the_same_values_in_pyodide_eager_and_compiled(tmp_path):
-    for wheel in download_wheels():
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(tmp_path)
-    (tmp_path / "main.py").write_text(PROGRAM + "np.save('/folder/values.npy', values)")
-    node(Path(__file__).with_name("pyodide.mjs"), tmp_path, ROOT)
+    run_in_pyodide(PROGRAM + "np.save('/folder/values.npy', values)", tmp_path)
     exec(PROGRAM, desktop := {})
     np.testing.assert_allclose(np.load(tmp_path / "values.npy"), desktop["values"], atol=1e-4)
