@@ -1,6 +1,7 @@
 """Rendering as its users meet it: repeatable, and plain about what went wrong."""
 
 import math
+from functools import cache
 
 import numpy as np
 import pytest
@@ -113,10 +114,14 @@ ORANGE = [
 ]
 
 
+@cache
+def plain_orange(backend):
+    return small(pyrt.Diffuse((0.9, 0.5, 0.1)), backend).linear
+
+
 @pytest.mark.parametrize("texture", ORANGE)
 def test_a_colour_may_take_any_usual_form(backend, texture):
-    expected = small(pyrt.Diffuse((0.9, 0.5, 0.1)), backend).linear
-    np.testing.assert_allclose(small(texture, backend).linear, expected, atol=1e-5)
+    np.testing.assert_allclose(small(texture, backend).linear, plain_orange(backend), atol=1e-5)
 
 
 @pytest.mark.parametrize(

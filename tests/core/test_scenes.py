@@ -1,5 +1,6 @@
 """Scenes beyond the demos."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +32,15 @@ def crowd(count, shadows):
     return Scene(shapes, pyrt.Camera((9, 4, 3), fov=30), sun=sun)
 
 
+@cache
+def crowd_on(backend, count, shadows):
+    return pyrt.render(crowd(count, shadows), 24, 14, 2, backend=backend)
+
+
 @pytest.mark.parametrize("compiled", ["wasm", "native", "webgpu"])
 @pytest.mark.parametrize(("count", "shadows"), [(3, "marched"), (9, "analytic"), (40, "traced")])
 def test_kernels_follow_the_same_paths_as_numpy(compiled, count, shadows):
-    scene = crowd(count, shadows)
-    image, reference = (pyrt.render(scene, 24, 14, 2, backend=b) for b in (compiled, "numpy"))
+    image, reference = (crowd_on(backend, count, shadows) for backend in (compiled, "numpy"))
     assert image.backend == compiled
     assert np.mean(abs(image.linear - reference.linear) > 0.01) < 0.02
 

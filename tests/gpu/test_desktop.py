@@ -207,6 +207,11 @@ def test_loops_that_the_adapter_cuts_short_never_reach_the_picture(recwarn):
     assert (driver.backend.name == "wasm") == any("loops short" in text for text in said)
 
 
+def waves(p):
+    """Differs from pixel to pixel, and costs a software GPU far less than noise does."""
+    return 0.1 + 0.4 * (abs(3 * p.x % 2 - 1) + abs(5 * p.z % 2 - 1))
+
+
 @pytest.mark.parametrize("backend", ["webgpu", "auto"])
 def test_a_gpu_gets_the_whole_picture_however_many_cores_there_are(gpu, monkeypatch, backend):
     gpu.software, pixels, on_gpu = False, [], gpu_desktop.WebGpuBackend.add
@@ -217,9 +222,9 @@ def test_a_gpu_gets_the_whole_picture_however_many_cores_there_are(gpu, monkeypa
 
     monkeypatch.setattr(gpu_desktop.WebGpuBackend, "add", noted)
     settings = {"view": "flat", "workers": 3, "progress": wait_for_shader}
-    image = pyrt.render("smooth", 320, 200, 130, backend=backend, **settings)
+    image = pyrt.render(waves, 320, 200, 130, backend=backend, **settings)
     assert pixels[-1] == 320 * 200
-    expected = pyrt.render("smooth", 320, 200, 130, backend="wasm", view="flat")
+    expected = pyrt.render(waves, 320, 200, 130, backend="wasm", view="flat")
     np.testing.assert_allclose(image.linear, expected.linear, atol=1e-4)
 
 

@@ -229,9 +229,9 @@ def test_an_obj_keeps_its_objects_and_its_shape_far_from_the_origin():
 
 
 def test_65536_vertices_get_32_bit_indices():
-    points = np.vstack([SQUARE + np.array([3 * k, 0, 0]) for k in range(16_400)])
+    points = np.vstack([SQUARE + 3 * np.array([*divmod(k, 128), 0]) for k in range(16_400)])
     faces = (np.array([(0, 1, 2), (0, 2, 3)]) + 4 * np.arange(16_400)[:, None, None]).reshape(-1, 3)
-    mesh = pyrt.Mesh(points, faces, uv=points[:, :2] / (50_000, 2))
+    mesh = pyrt.Mesh(points, faces, uv=points[:, :2] / 400)
     glb = Glb(
         pyrt.bake(pyrt.Diffuse(0.5), size=8, model=mesh, engine="gltf", **QUICK).encode("glb")
     )
