@@ -1,7 +1,16 @@
+import json
+import re
+
 import pytest
 
 from tools import chromium, server
 from tools.environment import ROOT
+
+# Numbers go as one text, since Playwright would wrap and check each of them in three processes.
+CALL = """async ([name, args]) => JSON.stringify(
+  await (await import("./harness.js"))[name](...JSON.parse(args)),
+  (_, x) => (typeof x === "number" && !Number.isFinite(x) ? String(x) : x),
+)"""
 
 
 @pytest.fixture(scope="module")
@@ -16,5 +25,9 @@ def bench(gpu_browser):
     """Calls a function of harness.js, which has WebGL2, WebGPU and Three.js."""
     with server.serving(ROOT) as address, gpu_browser.new_page() as page:
         page.goto(f"{address}tests/gpu/harness.html")
-        call = "async ([name, args]) => (await import('./harness.js'))[name](...args)"
-        yield lambda name, *args: page.evaluate(call, [name, args])
+
+        def call(name, *args):
+            text = page.evaluate(CALL, [name, json.dumps(args)])
+            return json.loads(re.sub(r'"(NaN|-?Infinity)"', r"\1", text))
+
+        yield call
