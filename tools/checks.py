@@ -22,8 +22,14 @@ CHECKS = {
 # One worker more than there are cores, since a test often waits for its browser.
 WORKERS = min((os.cpu_count() or 1) + 1, 4)
 PYTEST = "pytest", f"--numprocesses={WORKERS}", "--dist=worksteal", "--durations=10"
-# With no bytecode kept, each of the many Pythons that the tests start would compile pyrt again.
-SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # With no bytecode kept, each of the many Pythons would compile pyrt and NumPy again.
+    "PYTHONDONTWRITEBYTECODE": "",
+    # glibc would hand each large array back to the kernel, and fault its pages in for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TOP_PAD_": str(2**25),
+}
 
 
 def run_all() -> str | None:
@@ -46,6 +52,7 @@ def run_all() -> str | None:
 
 def _check(name: str) -> int:
     command = [sys.executable, "-m", *CHECKS[name]]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    environment = os.environ | SETTINGS
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     print(f"\n== {name}\n{done.stdout}{done.stderr}", flush=True)
     return done.returncode

@@ -62,7 +62,10 @@ def set_up_python(requirements: str) -> None:
     def install() -> None:
         print(f"Installing the packages of requirements/{requirements}.txt into .venv", flush=True)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        run(PYTHON, "-m", "pip", "install", "--quiet", "-r", f"requirements/{requirements}.txt")
+        # Compiling takes most of pip's time, on one core. The tests compile what they import.
+        options = ["--no-compile"] if requirements == "test" else []
+        listed = f"requirements/{requirements}.txt"
+        run(PYTHON, "-m", "pip", "install", "--quiet", *options, "-r", listed)
 
     _once(VENV / f"{requirements}.stamp", inputs, install)
 
