@@ -1,5 +1,6 @@
 import pytest
 from driver import GREY
+from visitor import VIOLATIONS
 
 from tools.environment import ROOT
 
@@ -7,8 +8,9 @@ AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text("utf-8")
 
 
 def violations(page):
-    page.evaluate(AXE)
-    found = page.evaluate("axe.run()")["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE)
+    found = page.evaluate(VIOLATIONS)
     return [(fault["id"], node["target"]) for fault in found for node in fault["nodes"]]
 
 

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import OpenEXR
 import PIL.Image
+import pytest
 from driver import desktop, fragment, unpacked
 
 import pyrt
@@ -184,6 +185,7 @@ def test_a_file_that_cannot_be_read_is_named_as_it_is_dropped(playground):
     assert "no file absent.png in this draft. Drop it on the page" in playground.alert.inner_text()
 
 
+@pytest.mark.new_pythons
 def test_an_image_stays_with_its_draft_and_out_of_its_link(playground):
     page = playground.page
     playground.load(SHOW)

@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import PIL.Image
+import pytest
 from driver import GREY, HEIGHT, SAMPLES, WIDTH, levels
 
 import pyrt
@@ -19,6 +20,7 @@ def picture(png):
     return np.asarray(PIL.Image.open(io.BytesIO(png)).convert("RGB"), int)
 
 
+@pytest.mark.new_pythons
 def test_an_export_outlasts_typing_other_code_and_another_page(playground):
     page, held, downloads = playground.page, [], []
     playground.load(CODE)
@@ -54,6 +56,7 @@ def test_an_export_outlasts_typing_other_code_and_another_page(playground):
     assert downloads[1].path().read_text() == pyrt.export(from_text(CODE))
 
 
+@pytest.mark.new_pythons
 def test_an_export_has_the_tables_on_screen_and_stop_ends_only_that_one(playground):
     playground.load(RANDOM)
     playground.run()

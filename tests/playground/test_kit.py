@@ -5,6 +5,7 @@ import json
 import zipfile
 
 import numpy as np
+import pytest
 from driver import Playground, fragment, unpacked
 
 from tests.images.test_image_files import by_openexr
@@ -180,6 +181,7 @@ def test_saved_drafts_open_whole_in_another_browser(playground, browser, home):
         assert again.read("1-second/notes.txt") == b"one"
 
 
+@pytest.mark.new_pythons
 def test_a_slow_drop_is_not_disturbed_by_the_export_sheet_and_never_reaches_a_link(playground):
     page, held = playground.page, []
     playground.load(CODE)

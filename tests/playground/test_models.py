@@ -106,6 +106,7 @@ def test_a_dropped_model_is_shown_turned_kept_and_exported(newcomer, tmp_path):
     assert playground.errors == []
 
 
+@pytest.mark.new_pythons
 def test_a_slider_builds_no_bvh_and_an_example_takes_over_the_model(playground):
     playground.load(BUILDS)
     playground.run()
@@ -120,6 +121,7 @@ def test_a_slider_builds_no_bvh_and_an_example_takes_over_the_model(playground):
     playground.until(playground.page.get_by_role("radio", name="Model")).to_be_hidden()
 
 
+@pytest.mark.new_pythons
 @pytest.mark.parametrize("asset", ["trimesh.zip", "unwrapper-*"])
 def test_stop_answers_while_a_download_hangs_and_the_next_try_works(playground, asset):
     page, held = playground.page, []

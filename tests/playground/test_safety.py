@@ -119,6 +119,7 @@ def test_a_demos_address_cannot_smuggle_code_in(playground):
         assert "print" not in playground.code()
 
 
+@pytest.mark.new_pythons
 def test_code_reaches_neither_another_origin_nor_the_page_nor_storage(playground):
     with listening() as (other, heard):
         playground.load(intruder(other))
@@ -132,6 +133,7 @@ def test_code_reaches_neither_another_origin_nor_the_page_nor_storage(playground
     playground.errors.clear()  # the worker's refused requests
 
 
+@pytest.mark.new_pythons
 def test_one_files_tampering_does_not_outlive_it(playground):
     playground.load("import pyrt\npyrt.planted = 1\ntexture = 0.5")
     assert playground.run() == "done"
@@ -157,6 +159,7 @@ def test_output_errors_and_names_stay_text(playground):
     assert page.locator("#injected").count() == 0
 
 
+@pytest.mark.new_pythons
 def test_forged_replies_stay_text_and_save_nothing(playground):
     downloads = []
     playground.page.once("download", lambda download: downloads.append(download))

@@ -18,6 +18,7 @@ import numpy as np
 def texture(p, scale=2.0):
     return 0.5 + 0.4 * np.sin(scale * p.x), 0.3, 0.1
 """
+PYTHON = "**/*.{pack,wasm}"
 HASHES = "(links) => links.map((link) => link.hash)"
 # A link of version 1. It must open for ever.
 STORED = (
@@ -91,6 +92,7 @@ def test_a_link_opens_with_the_punctuation_that_a_message_leaves_on_it(playgroun
 
 
 def test_an_edit_to_a_link_survives_a_reload_and_a_crash(newcomer, home):
+    newcomer.page.context.route(PYTHON, lambda route: route.abort())  # it needs none
     newcomer.load(WAVES)
     newcomer.editor.fill("# edited")
     newcomer.page.reload()
@@ -117,6 +119,7 @@ def drafts(playground):
 
 
 def test_two_tabs_on_one_draft_keep_both_edits(newcomer, home):
+    newcomer.page.context.route(PYTHON, lambda route: route.abort())  # it needs none
     newcomer.load("# start")
     newcomer.editor.fill("# shared")
     second = Playground(newcomer.page.context, home)

@@ -1,5 +1,7 @@
 """A tab's workers are sent a buffer once, however the picture changes."""
 
+import pytest
+
 CODE = """import numpy as np
 from pyrt.ir.buffer import Buffer
 from pyrt.tracing.control import lookup
@@ -22,8 +24,9 @@ COUNT = """() => {
 }"""
 
 
+@pytest.mark.new_pythons
 def test_a_slider_sends_no_buffer_again(playground):
-    playground.ready()
+    assert playground.run("texture = 0.5") == "done"
     python = next(w for w in playground.page.workers if w.evaluate("self.name") == "python")
     python.evaluate(COUNT)
     playground.run(CODE)

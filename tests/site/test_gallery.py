@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 from pyrt.library import presets
 
 
-def test_each_preset_has_a_picture_and_opens_in_the_playground(new_tab):
-    page = new_tab().open("").page
+def test_each_preset_has_a_picture_and_opens_in_the_playground(tab):
+    page = tab.go("").page
     cards = page.locator(".swatches .card")
     links = cards.locator("a").evaluate_all("(links) => links.map((a) => a.hash)")
     assert links == [f"#example={name}" for name in presets.NAMES]

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from bench import startup
 from pyrt.library.demos import DEMOS
-from tests.site.visitor import MARBLE, SMALL
+from tests.site.visitor import MARBLE, SMALL, VIOLATIONS
 from tools import server, site
 from tools.environment import ROOT
 
@@ -91,13 +91,14 @@ def test_build_leaves_a_folder_of_other_files_alone(tmp_path):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
-def test_pages_pass_axe_and_fit_the_window(new_tab, scheme, width):
-    tab = new_tab(color_scheme=scheme, viewport={"width": width, "height": 800}).open("")
+def test_pages_pass_axe_and_fit_the_window(tab, scheme, width):
+    tab.page.emulate_media(color_scheme=scheme)
+    tab.page.set_viewport_size({"width": width, "height": 800})
     tab.page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text("utf-8"))
     for path in [*PATHS, f"{MARBLE}?width=0"]:
         tab.go(path)
         if path:
             tab.wait("error" if "width=0" in path else "done").unfold()
-        violations = tab.page.evaluate("axe.run().then((result) => result.violations)")
+        violations = tab.page.evaluate(VIOLATIONS)
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == [], path
         assert tab.page.evaluate("document.documentElement.scrollWidth") <= width, path

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 PATIENCE_MS = 90_000
 MARBLE = "r205-perlin-marble/"
 SMALL = "width=96&height=54&samples=4"
+# Every rule runs, but axe spends no time on describing each node that passes.
+VIOLATIONS = "axe.run({ resultTypes: ['violations'] }).then((result) => result.violations)"
 
 
 def decode(file):
