@@ -1,6 +1,5 @@
 """A point's own coordinates, and materials, where they meet gradients, loops, jit and choices."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -122,11 +121,10 @@ def test_where_reads_a_function_as_its_condition(bake):
     assert bake(halves, "metallic") == pytest.approx(1.0 * (X > 0))
 
 
-def test_a_blend_can_be_given_a_glow_but_no_colour(bake):
+def test_a_blend_can_be_given_another_glow_or_colour(bake):
     blend = pyrt.mix(pyrt.Emissive(0.5), "red", 0.5)
-    assert bake(replace(blend, emission=0.5), "emission") == pytest.approx(0.75)
-    with pytest.raises((ValueError, TypeError), match="color"):
-        replace(blend, color="blue")
+    assert bake(blend.replace(emission=0.4), "emission") == pytest.approx(0.4)
+    assert bake(blend.replace(color=0.3), "color") == pytest.approx(0.3)
 
 
 def test_what_is_no_value_gets_its_remedy(bake):
