@@ -14,7 +14,6 @@ from pyrt.backends.denoiser import denoise
 from pyrt.backends.driver import Driver
 from pyrt.images.denoising import Guides
 from pyrt.integrator import Job
-from pyrt.library import presets
 from pyrt.library.demos import DEMOS
 from pyrt.library.loading import load
 from pyrt.library.view import View
@@ -24,6 +23,16 @@ from tools.server import serving
 from .browser import BASELINE, FINISH, RESTART, address
 from .common import MODES, built_site, error, print_table, reference_scene
 
+PRESETS = (
+    "bricks",
+    "fabric",
+    "worn_paint",
+    "wood",
+    "clouds",
+    "cobblestones",
+    "hammered_copper",
+    "earth",
+)
 VISITS, RUNS, SEEDS = 3, 5, 4
 SIZE, CONVERGED, COUNTS = (320, 180), 1024, (4, 16)
 
@@ -99,7 +108,7 @@ def _preset(name: str, costs: dict[str, list[float]]) -> list[str]:
 
 def errors() -> None:
     costs: dict[str, list[float]] = {label: [] for label in FILTERS}
-    rows = [_preset(name, costs) for name in presets.NAMES[::3]]
+    rows = [_preset(name, costs) for name in PRESETS]
     titles = [[f"Plain, {4 * n}", *(f"{label}, {n}" for label in FILTERS)] for n in COUNTS]
     print_table(["Error, by samples", *(title for group in titles for title in group)], rows)
     spent = (f"{label} {1e9 * median(seconds):,.0f} ns" for label, seconds in costs.items())

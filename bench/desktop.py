@@ -12,11 +12,18 @@ from typing import Any
 import numpy as np
 
 import pyrt
-from pyrt.library import presets
 
 from . import mitsuba_marble
 from .common import MODES, error, print_table, reference_scene
 
+PRESETS = (
+    "bricks",
+    "concrete",
+    "veined_marble",
+    "clouds",
+    "leather",
+    "terrain",
+)
 MARBLE = reference_scene("marble")
 CPU = ("wasm", "native")
 
@@ -45,7 +52,7 @@ def _linear(backend: str, threads: int) -> Any:
 def _native_against_wasm() -> None:
     """Whole calls of `render`, tracing included, which take turns so as to meet the same load."""
     rows = []
-    for name in (*MODES, "rings", *presets.NAMES[::4]):
+    for name in (*MODES, "rings", *PRESETS):
         jobs = [partial(pyrt.render, name, 400, 225, 48, backend=b, workers=1) for b in CPU]
         rounds = [[timeit(job, number=1) for job in jobs] for _ in range(2)]
         slow, fast = np.min(rounds, axis=0) * 1e9 / (400 * 225 * 48)

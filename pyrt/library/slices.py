@@ -134,10 +134,16 @@ def has_steps(point: Callable[[Field, Field], Vec3], height: MapAt) -> bool:
     start, stride = PLACES, np.array([[0.031], [0.023]])
     first, last = read(start), read(start + stride)
     spread = np.ptp(np.nan_to_num(first))
+
+    def rises() -> bool:
+        return bool(np.any(abs(last - first) > 0.01 * spread + 1e-6 * abs(first)))
+
     for _ in range(14):
+        if not rises():
+            break
         stride = stride / 2
         middle = read(start + stride)
         later = abs(last - middle) > abs(middle - first)
         start = np.where(later, start + stride, start)
         first, last = np.where(later, middle, first), np.where(later, last, middle)
-    return bool(np.any(abs(last - first) > 0.01 * spread + 1e-6 * abs(first)))
+    return rises()
