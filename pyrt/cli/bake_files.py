@@ -43,8 +43,10 @@ def write(arguments: Namespace, work: Work) -> list[str]:
     writer = _write_set if arguments.engine is not None or bundled else _write_maps
     suffixes = variants(arguments.seed)
     for seed, suffix in suffixes.items():
-        kinds = writer(arguments, bake_of(arguments, work, seed), suffix, [*suffixes.values()])
-    return kinds
+        bake = bake_of(arguments, work, seed)
+        kinds = writer(arguments, bake, suffix, [*suffixes.values()])
+    # What paints over a model has that model's relief, so it is not told that it has none.
+    return [*kinds, "normal"] if arguments.engine and bake.inventory.form.covers else kinds
 
 
 def checked_engine(arguments: Namespace) -> str:

@@ -57,6 +57,9 @@ class ModelBatch:
         for paths in self._sources.values():
             for path in paths:
                 inputs.add(path)
+        for model in models:  # a.glb beside a.obj is the user's own, and no earlier result
+            if (sibling := model.with_suffix(".glb")).is_file():
+                inputs.add(sibling.absolute())
         self._names = model_lists.result_names(models, self._harms)
         self._kinds: set[str] = set()
         self._baked, self._failures = 0, dict[Path, str]()

@@ -31,13 +31,17 @@ def found(words: Sequence[str]) -> list[Path]:
     paths: list[Path] = []
     for word in map(_typed, words):
         if os.path.isdir(word):
-            paths += _matches(os.path.join(glob.escape(word), "*"))
+            matches = _matches(os.path.join(glob.escape(word), "*"))
         elif _is_pattern(word):
             # A bracket may also be a part of a folder's name.
             matches = _matches(word) or _matches(word.replace("[", "[[]"))
+        else:  # a shell's props/* also has the models' companions
+            paths += [Path(word)] * (Path(word).suffix.lower() not in _COMPANIONS)
+            continue
+        if not matches and len(words) > 1 and os.path.isdir(word):
+            note(f"{word}: This folder holds no model.")
+        else:
             paths += matches or [Path(word)] * (len(words) > 1)
-        elif Path(word).suffix.lower() not in _COMPANIONS:  # as a shell's props/* has them
-            paths.append(Path(word))
     if not paths:
         raise ValueError(
             f"There is no model ({', '.join(MODEL_ENDINGS)}) in {', '.join(words)}. To look in the "

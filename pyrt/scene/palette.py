@@ -42,7 +42,7 @@ class MaterialKind(Record):
     ) -> None:
         self.materials, self.groups = materials, tuple(groups)
         self.lone = lone  # whether there is only one material, which has a function in it
-        self.wearers = tuple(wearers)  # the models that such a function may ask about
+        self.wearers = tuple(wearers)  # the models that a function in them may ask about
         self.lamps = lamps  # (the sum of the odds so far, a primitive's index)
 
     def pick(self, u: Field) -> Field:
@@ -72,10 +72,11 @@ class Palette(Record):
                 assignments[index] = Assignment(whole(kind), whole(row), chance)
             lamps = list(zip(accumulate(odds), map(whole, indices), strict=True))
             table = Rows("materials", alike, unrolled or isinstance(kind_of(alike[0]), int))
-            lone = len(alike) == 1 and any(map(callable, leaves(alike[0])))
+            textured = any(map(callable, leaves(alike[0])))
+            lone = textured and len(alike) == 1
             groups = sorted({each.group for each in own})
             models = dict.fromkeys(each.primitive.wearer() for each in own)
-            wearers = filter(None, models) if lone and not _has_graph(alike[0]) else ()
+            wearers = filter(None, models) if textured and not _has_graph(alike[0]) else ()
             aimed: Rows[tuple[Field, Field]] = Rows("lamps", lamps, unrolled)
             kinds.append(MaterialKind(table, groups, aimed, lone, list(wearers)))
         self.kinds = tuple(kinds)

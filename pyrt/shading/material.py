@@ -122,7 +122,7 @@ class Material(Record, Mixable["Material"]):
     def replace(self, **inputs: Texture) -> Material:
         """A copy with other values for some of `PBR`'s inputs, as in `old.replace(roughness=0.1)`.
 
-        A matte material that is given a roughness becomes glossy, as a `PBR` is.
+        A matte material that is given a roughness or a transmission becomes glossy, as a `PBR` is.
         """
         return Replaced(self, inputs)
 
@@ -177,7 +177,7 @@ class Replaced(Material):
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:
         found = self.base.outputs(p)
-        if "roughness" in self.names and found.parameters.is_matte:
+        if {"roughness", "transmission"} & {*self.names} and found.parameters.is_matte:
             found = found.with_input("specular", (1.0,))
         for name, value in zip(self.names, self.values, strict=True):
             found = found.with_input(name, None if value is None else read(value, p))
@@ -200,15 +200,19 @@ class Mix(Material):
         t = np.clip(mask, 0.0, 1.0)
         return lambda a, b: mix(a, b, t)
 
+    def _layers(self, first: Outputs, second: Outputs) -> tuple[Outputs, Outputs]:
+        return first.over(second), second.over(first)
+
     def outputs(self, p: SurfaceInteraction) -> Outputs:
         blend = self._by(grey(read(self.mask, p)))
-        layers = first, second = outputs_at(self.first, p), outputs_at(self.second, p)
+        layers = first, second = self._layers(outputs_at(self.first, p), outputs_at(self.second, p))
         bumpy = any(layer.bump is not None for layer in layers)
         return Outputs(
             first.parameters.mixed(second.parameters, blend),
             blend(first.height, second.height) if bumpy else None,
             all(layer.lamp for layer in layers)
             or any(layer.lamp and layer.parameters.emission for layer in layers),
+            first.covers or second.covers,
         )
 
 
@@ -217,3 +221,6 @@ class Choice(Mix):
 
     def _by(self, mask: Field) -> Interpolation:
         return lambda a, b: select(mask != 0, b, a)
+
+    def _layers(self, first: Outputs, second: Outputs) -> tuple[Outputs, Outputs]:
+        return first, second

@@ -16,7 +16,7 @@ class Outputs(NamedTuple):
     parameters: Parameters
     bump: Field | None = None  # a height in scene units
     lamp: bool = True  # whether rays are aimed at what it emits
-    covers: bool = False  # whether the texture read `p.material`
+    covers: bool = False  # whether it was made from `p.material`
     named: tuple[str, ...] = ()  # the names that it gave to `p.part`
 
     @property
@@ -26,6 +26,12 @@ class Outputs(NamedTuple):
     def raised(self, factor: Field) -> Outputs:
         """With a bump that is so many times as high."""
         return self if self.bump is None else self._replace(bump=self.bump * factor)
+
+    def over(self, other: Outputs) -> Outputs:
+        """Paint with no opacity of its own takes that of a model, so that snow fills no holes."""
+        if other.covers and other.parameters.cuts_out and not self.parameters.cuts_out:
+            return self.with_input("opacity", other.parameters.color[3:])
+        return self
 
     def input(self, name: str) -> Field | Vec3:
         """One of `PBR`'s inputs."""

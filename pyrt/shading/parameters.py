@@ -105,12 +105,21 @@ class Parameters(NamedTuple):
             t = others * taken / np.maximum(own * kept + others * taken, 1e-30)
             return lambda a, b: a + (b - a) * t
 
+        if not (absent(self.anisotropy) or absent(other.anisotropy)):
+            other = other._turned_near(self.anisotropy_rotation)
         widths = [max(len(a), len(b)) for a, b in zip(self[:2], other[:2], strict=True)]
         pairs = zip(self._fields, self.widened(*widths), other.widened(*widths), strict=True)
         return Parameters._make(
             between(a, b, by_share(_SHARES[name]) if name in _SHARES and a is not b else blend)
             for name, a, b in pairs
         )
+
+    def _turned_near(self, angle: Field) -> Parameters:
+        """A half turn leaves the anisotropy's line as it is, so a blend can go the short way."""
+        own = self.anisotropy_rotation
+        if _equal(own, angle):
+            return self
+        return self._replace(anisotropy_rotation=own - np.pi * np.rint((own - angle) / np.pi))
 
     def safe_opacity(self, sanitizer: Sanitizer) -> Field:
         return sanitizer.number(alpha(self.color), 0.0, 1.0)

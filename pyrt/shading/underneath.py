@@ -70,7 +70,7 @@ class Underneath(Surface):
         for wearer in self.wearers:
             own = Evaluated(outputs_at(wearer.own_material, point))
             found = Material.where(among(point, wearer.key), own, found)
-        return Evaluated(found.outputs(point))
+        return Evaluated(found.outputs(point)._replace(covers=True))
 
     def part(self, p: Vec3, name: str) -> Field:
         point = SurfaceInteraction.on(self._rest, p)

@@ -1,6 +1,5 @@
 """A point's own coordinates, and materials, where they meet gradients, loops, jit and choices."""
 
-
 import numpy as np
 import pytest
 

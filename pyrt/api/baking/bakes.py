@@ -13,6 +13,7 @@ from ...images.maps import KINDS, LOBES, Map
 from ...library.sizes import Size, parse_size
 from ...library.texture_file import TextureFile
 from ...library.view import fit_model
+from ...scene.models.asset.document import Json
 from ...tracing.limit import tracing_for
 from ..renderer import is_compiled
 from . import material_files, placing
@@ -146,9 +147,7 @@ class Bake:
             self.check_levels()  # an engine's height is always a PNG
         return {"": Layout(*sheet)}
 
-    def _kept(
-        self, inventory: Inventory, materials: Sequence[Mapping[str, object]]
-    ) -> frozenset[str]:
+    def _kept(self, inventory: Inventory, materials: Sequence[Json]) -> frozenset[str]:
         """The maps that a .glb takes from these `materials` of the model, as they are."""
         unchanged = set(inventory.unchanged) | (
             {"normal"} if not self._settings.strength else set()

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...images.maps import LOBES
+from ...shading.lobes.fresnel import head_on
 from ...shading.parameters import LUMINANCE
 
 Floats = NDArray[np.floating]
@@ -48,7 +49,7 @@ def gltf(given: Inputs) -> Converted:
     found = Converted({kind: given[kind] for kind in LOBES})
     if given["ior"].ndim > 1:
         iors = np.maximum(given["ior"], 1)
-        color = given["specular_color"] * (_head_on(iors) / max(_head_on(iors).max(), 1e-12))
+        color = given["specular_color"] * (head_on(iors) / max(head_on(iors).max(), 1e-12))
         found.values |= {"ior": iors.max(axis=(0, 1)), "specular_color": color}
         if _strays(iors, float(iors.max()), given["transmission"]):
             found.lose(HIGHEST, "ior")
@@ -125,13 +126,9 @@ def blender(given: Inputs) -> Converted:
     return found
 
 
-def _head_on(ior: Floats) -> Floats:
-    return ((ior - 1) / (ior + 1)) ** 2
-
-
 def _reflectance(given: Inputs) -> Floats:
     """Of what is not metal, head on."""
-    tinted: Floats = np.minimum(_head_on(given["ior"]) * given["specular_color"], 1)
+    tinted: Floats = np.minimum(head_on(given["ior"]) * given["specular_color"], 1)
     return tinted * given["specular"]
 
 

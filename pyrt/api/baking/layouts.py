@@ -6,24 +6,24 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import compress, count
+from itertools import compress, count, product
 from typing import Literal
 
 import numpy as np
 
 from ...errors.notices import warn
-from ...images.texels import Texels
 from ...library.joins import MapsAt
 from ...library.mesh_stages import FittedModel
 from ...library.slices import Samples
 from ...maths.vec import Vec3
 from ...scene.models import atlas as atlases
 from ...scene.models.asset import gltf_materials
+from ...scene.models.asset.document import Json
 from ...scene.models.asset.gltf_materials import SLOTS
 from ...scene.models.atlas import Atlas
 from ...scene.models.model import Model
+from ...scene.models.own import is_unreadable, map_sizes
 from ...scene.models.part_materials import digits
-from ...tracing.tree import leaves
 from .baker import Layout
 from .inventory import Inventory
 from .material_files import kept_slots
@@ -54,7 +54,7 @@ def groups(
     parts = sorted(k for k in leaders if model.areas[model.parts[k].faces].any())
     if not parts:
         raise ValueError("Those parts have no area: all their triangles are lines or points.")
-    found = _by_material(model, parts) if several and (covers or not unwrap) else {}
+    found = _by_material(model, parts, covers) if several and (covers or not unwrap) else {}
     most = MOST_SETS if unwrap is None and not covers else len(found)
     return found if 1 < len(found) <= most else {"": parts}
 
@@ -66,7 +66,7 @@ def layouts(
     unwrap: bool | None,
     several: bool,
     occlusion: Occlusion,
-    keeping: Callable[[Inventory, Sequence[Mapping[str, object]]], frozenset[str]],
+    keeping: Callable[[Inventory, Sequence[Json]], frozenset[str]],
     most_texels: int | None,
 ) -> dict[str, Layout]:
     """For each of the `groups`. With `unwrap` None, UVs are kept where they serve.
@@ -109,11 +109,13 @@ def layouts(
             )
         if atlas.fresh and (unwrap or kept_slots(kept) != SLOTS.keys()):
             kept = frozenset()  # or else the parts stay as they are, and the new UVs go unused
+        if whole.form.covers:
+            _check_readable([model.parts[k].material for k in parts], kept)
         planned[name] = inventory, atlas, shaded, kept
     atlases.unwrap([atlas for _, atlas, _, _ in planned.values()])
     for note in notes:
         warn(note)
-    sizes = {name: size or _own_size(atlas) for name, (_, atlas, _, _) in planned.items()}
+    sizes = {name: size or _own_size(atlas, kept) for name, (_, atlas, _, kept) in planned.items()}
     if most_texels and not size:
         sizes = _within(most_texels, sizes)
     return {
@@ -122,18 +124,46 @@ def layouts(
     }
 
 
-def _own_size(atlas: Atlas) -> tuple[int, int]:
-    """That of the parts' largest map. New UVs fill a square, and may need more for its detail."""
-    materials = tuple(map(atlas.model.material, atlas.parts))
-    sizes = [leaf.size for leaf in leaves(materials) if isinstance(leaf, Texels)]
-    width, height = max(sizes, key=math.prod, default=(0, 0))
-    if min(width, height) < _PALETTE or atlas.model.uv is None:
+def _check_readable(materials: Sequence[Json], kept: frozenset[str]) -> None:
+    """A map that is baked again from an image that pyrt cannot read would lose that image."""
+    for said, slot in product(materials, sorted(SLOTS.keys() - kept_slots(kept))):
+        if any(map(is_unreadable, gltf_materials.in_slot(said, slot))):
+            raise ValueError(
+                f"{said.get('name') or 'A material'}'s {slot} image is in a format that pyrt "
+                "cannot read, so painting over it would lose it. Save the model with PNG or JPEG "
+                "images. For KTX2, run: npx @gltf-transform/cli ktxdecompress in.glb out.glb"
+            )
+
+
+def _own_size(atlas: Atlas, kept: frozenset[str]) -> tuple[int, int]:
+    """That of the parts' largest map, or more if the maps that are baked again need it.
+
+    They do if a transform repeats them, or if new UVs give them less of the square.
+    """
+    maps = [size for part in atlas.parts for size in map_sizes(atlas.model.material(part))]
+    width, height = max((each.texels for each in maps), key=math.prod, default=(0, 0))
+    if atlas.model.uv is None:
         return USUAL_SIDE, USUAL_SIDE
+    if min(width, height) < _PALETTE:
+        width = height = USUAL_SIDE
+    baked = (each.density for each in maps if each.input not in kept)
+    across, upward = max(baked, key=math.prod, default=(0.0, 0.0))
     if atlas.fresh:
-        needed = math.sqrt(width * height * Atlas(atlas.model, atlas.parts).area / atlas.area)
-        grown = min(2 ** round(math.log2(max(needed, USUAL_SIDE))), _LARGEST // 2)
-        width = height = max(width, height, grown)
-    return min(width, _LARGEST), min(height, _LARGEST)
+        room = atlas.area / max(Atlas(atlas.model, atlas.parts).area, 1e-12)
+        across = upward = math.sqrt(across * upward / room)
+        width = height = max(width, height, USUAL_SIDE)
+    width, height = _grown(width, across), _grown(height, upward)
+    if across * upward > 4 * width * height:
+        warn(
+            f"Some of the model's maps repeat, and lose detail in a new map of {width}×{height}. "
+            f"They would need about {across:.0f}×{upward:.0f}. Give a larger size to keep more."
+        )
+    return width, height
+
+
+def _grown(side: int, needed: float) -> int:
+    power = 2 ** round(math.log2(needed)) if needed > 1.01 * side else side
+    return int(min(max(side, min(power, _LARGEST // 2)), _LARGEST))
 
 
 def _within(most_texels: int, own: Mapping[str, tuple[int, int]]) -> dict[str, tuple[int, int]]:
@@ -151,18 +181,24 @@ def _within(most_texels: int, own: Mapping[str, tuple[int, int]]) -> dict[str, t
     return sizes
 
 
-def _by_material(model: Model, parts: Sequence[int]) -> dict[str, list[int]]:
-    """One for each material that has maps, and one for the rest, under names that suit files."""
-    by_material: dict[int | None, list[int]] = {}
+def _by_material(model: Model, parts: Sequence[int], covers: bool) -> dict[str, list[int]]:
+    """One for each material that has maps, and one for the rest, under names that suit files.
+
+    Under a texture that `covers` them, the rest share only if they are of a kind. A window would
+    otherwise make the walls in its set see-through too.
+    """
+    by_material: dict[int | tuple[str, ...], list[int]] = {}
     for k in parts:
         said = model.parts[k].material
         mapped = any(gltf_materials.textures(said))
-        by_material.setdefault(id(said) if mapped else None, []).append(k)
+        kind = said.get("alphaMode", "OPAQUE"), *sorted(said.get("extensions", ()))
+        by_material.setdefault(id(said) if mapped else kind if covers else (), []).append(k)
     named: dict[str, list[int]] = {}
     for key, group in by_material.items():
         alone = len({id(model.parts[k].material) for k in group}) == 1
         called = str(model.parts[group[0]].material.get("name", "")) if alone else ""
-        stem = re.sub(r"[^\w-]+", "_", called)[:48].strip("_") or ("material" if key else _REST)
+        nameless = "material" if isinstance(key, int) else _REST
+        stem = re.sub(r"[^\w-]+", "_", called)[:48].strip("_") or nameless
         taken = {name.casefold() for name in named}
         names = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
         named[next(name for name in names if name.casefold() not in taken)] = group

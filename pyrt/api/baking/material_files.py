@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Collection, Iterable, Mapping, Set
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence, Set
+from typing import NamedTuple
 
 import numpy as np
 
 from ...scene.models.asset.document import CLAMP, REPEAT, Json
-from ...scene.models.asset.gltf_materials import EXTENDED, LOOKS
+from ...scene.models.asset.gltf_materials import EXTENDED, LOOKS, UNLIT, UNLIT_SLOTS, turns_tangents
 
 _LINEAR, _TRILINEAR = 9729, 9987
 # Each of the gltf engine's images, with the slots of a material that it fills.
@@ -36,6 +36,7 @@ _MAPS = {
     "sheen": {"sheen", "sheen_roughness"},
     "anisotropy": {"anisotropy"},
 }
+_DIRECTED = {"normal", "anisotropy"}
 
 
 class MaterialTraits(NamedTuple):
@@ -52,13 +53,13 @@ class MaterialTraits(NamedTuple):
     extras: frozenset[str] = frozenset()  # the images that are the file's MAPS, and fill no input
 
 
-def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> dict[str, Any]:
+def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> Json:
     """As asset/gltf_materials.py describes one. `images` are by the gltf engine's names."""
     images = {own: image for own, image in images.items() if own not in traits.extras}
     across, upward = (REPEAT if repeats else CLAMP for repeats in traits.repeats)
     sampler = {"magFilter": _LINEAR, "minFilter": _TRILINEAR, "wrapS": across, "wrapT": upward}
 
-    def textures(**slots: str) -> dict[str, Any]:
+    def textures(**slots: str) -> Json:
         found = ((slot, images[own]) for slot, own in slots.items() if own in images)
         return {f"{slot}Texture": {"image": image, "sampler": sampler} for slot, image in found}
 
@@ -101,12 +102,16 @@ def kept_slots(unchanged: Set[str]) -> frozenset[str]:
     return frozenset(slot for slot, maps in _MAPS.items() if maps <= unchanged)
 
 
-def kept_maps(unchanged: Set[str], materials: Iterable[Mapping[str, Any]]) -> frozenset[str]:
+def kept_maps(unchanged: Set[str], materials: Sequence[Json]) -> frozenset[str]:
     """Those that no image need be made of, since the model's `materials` keep their own."""
     slots = kept_slots(unchanged)
-    older = any(f"{LOOKS}pbrSpecularGlossiness" in x.get("extensions", ()) for x in materials)
-    if older and slots != _MAPS.keys():  # it has colour and finish in another form, or not at all
-        slots -= {"baseColor", "metallicRoughness"}
+    extensions = {name for material in materials for name in material.get("extensions", ())}
+    if f"{LOOKS}pbrSpecularGlossiness" in extensions and slots != _MAPS.keys():
+        slots -= {"baseColor", "metallicRoughness"}  # it has those in another form, or not at all
+    if UNLIT in extensions and slots.union(UNLIT_SLOTS) != _MAPS.keys():
+        slots -= {"metallicRoughness"}  # it becomes lit, and with no finish would be a metal
+    if not slots >= _DIRECTED and any(map(turns_tangents, materials)):
+        slots -= _DIRECTED  # the one that is baked brings other tangents
     return frozenset(name for slot in slots for name in _MAPS[slot])
 
 

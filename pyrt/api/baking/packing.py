@@ -55,9 +55,10 @@ class PackedMaps:
         """By the engine's names."""
         inputs, kept = self.converted().values, self.kept
         slots = material_files.kept_slots(kept) if kept else ()
-        packings = {**self._engines_files(inputs), **self._own_files(inputs)}
-        needed = ((name, x) for name, x in packings.items() if material_files.needs(name, slots))
-        return {name: self._packed(packing, inputs).encode("png") for name, packing in needed}
+        usual = self._engines_files(inputs).items()
+        packings = {name: x for name, x in usual if material_files.needs(name, slots)}
+        packings |= self._own_files(inputs)
+        return {name: self._packed(x, inputs).encode("png") for name, x in packings.items()}
 
     def converted(self) -> Converted:
         """Its lobes, as the engine's inputs."""
@@ -95,6 +96,7 @@ class PackedMaps:
 
     def traits(self) -> MaterialTraits:
         scales, edges, inputs = self.scales(), self.maps["color"].edges, self.converted().values
+        (thin,) = self.baker.inventory.level("thin") or (0,)
         return MaterialTraits(
             _alpha_mode(self.maps["color"]),
             self._glow,
@@ -103,7 +105,7 @@ class PackedMaps:
             (edges[0] == "wrapped", edges[1] == "wrapped"),
             {kind: _mean(values) for kind, values in inputs.items()},
             {kind: _brightest(inputs[kind]) for kind in _SCALED if kind in inputs},
-            0.0 if (self.baker.inventory.level("thin") or (0,))[0] else self.baker.canvas.thickness,
+            0.0 if thin > 0.5 else self.baker.canvas.thickness,
             frozenset(self._own_files(inputs)),
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -58,7 +58,8 @@ class Part(NamedTuple):
     name: str
     faces: slice
     aliases: tuple[str, ...] = ()  # other names that choose it: its groups', its material's
-    material: Mapping[str, Any] = {}  # as asset/gltf_materials.py describes it
+    # As asset/gltf_materials.py describes it.
+    material: Json = {}  # noqa: RUF012 (nothing changes it)
     path: tuple[str, ...] = ()  # in a file other than glTF: its object, and its group in that
     origin: Origin | None = None
 
@@ -303,14 +304,18 @@ class Model:
 
     def material(self, part: int) -> Material:
         """The file's own. Its images are decoded only now, so never for a part that is covered."""
-        said, colors = self.parts[part], self.more.get("COLOR_0")
-        tinted = colors is not None and bool(colors[self.faces[said.faces]].min() < 1)
+        said, tinted = self.parts[part], self.is_tinted(part)
         key = self._first_alike[part], tinted
         if key not in self._materials:
             self._materials[key] = own.material(
                 said.material, self._uv_set, tinted, said.has_tangents
             )
         return self._materials[key]
+
+    def is_tinted(self, part: int) -> bool:
+        """Whether its vertices have a colour other than white."""
+        colors = self.more.get("COLOR_0")
+        return colors is not None and bool(colors[self.faces[self.parts[part].faces]].min() < 1)
 
     def _uv_set(self, number: int) -> Buffer | None:
         """For each face, its corners' coordinates in a further set of UVs."""

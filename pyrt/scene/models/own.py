@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ...errors.notices import warn
+from ...images.texels import Texels
 from ...ir.buffer import Buffer
 from ...maths.vec import Field, Vec2, Vec3
 from ...shading.image_texture import UntaggedImageTexture
 from ...shading.interaction import SurfaceInteraction, on_mesh, vertex_alpha
+from ...shading.material import Material
 from ...shading.materials import PBR
 from ...shading.parameters import MAX_IOR, Channels, brightest, grey, rgb
 from ...shading.texture import Bound, Texture, read
 from ...shading.underneath import GREY
 from ...tracing.control import lookup, select
+from ...tracing.tree import Record, leaves, map_leaves
 from .asset.document import CLAMP, MIRROR, Json
-from .asset.gltf_materials import EXTENDED, LOOKS, TRANSFORM, uv_set
+from .asset.gltf_materials import EXTENDED, LOOKS, TRANSFORM, UNLIT, media_type, uv_set
 
 _WRAPS = {CLAMP: "clamp", MIRROR: "mirror"}
 _NEAREST = 9728
@@ -31,7 +34,7 @@ _WHITE = {"pbrMetallicRoughness": _FINISH}
 UvSets = Callable[[int], Buffer | None]  # by number, but for the first: each face's corners
 
 
-def or_plain(said: Mapping[str, Any], tinted: bool) -> Mapping[str, Any]:
+def or_plain(said: Json, tinted: bool) -> Json:
     """Where a file has no material: grey, or its vertex colours. glTF's own default is a metal."""
     return said or (_WHITE if tinted else _GREY)
 
@@ -42,7 +45,7 @@ class Pane(PBR):
     plain: ClassVar = PBR.plain._replace(thin=1.0)
 
 
-def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangents: bool) -> PBR:
+def material(given: Json, uv_sets: UvSets, tinted: bool, has_tangents: bool) -> PBR:
     """The colour of a part that is `tinted` is multiplied by its vertices'."""
     said = or_plain(given, tinted)
     images = _Images(_title(said), uv_sets)
@@ -72,7 +75,8 @@ def material(given: Mapping[str, Any], uv_sets: UvSets, tinted: bool, has_tangen
     # glTF's index of 0 stands for an infinite one.
     inputs["ior"] = float(extensions.get("ior", {}).get("ior", 1.5)) or MAX_IOR
     solid = extensions.get("volume", {}).get("thicknessFactor", 0) > 0
-    return (Pane if "transmission" in inputs and not solid else PBR)(**inputs)
+    kind: Callable[..., PBR] = Pane if "transmission" in inputs and not solid else PBR
+    return kind(**inputs)
 
 
 class NormalMap(NamedTuple):
@@ -82,14 +86,14 @@ class NormalMap(NamedTuple):
     scale: float
 
 
-def normal_map(said: Mapping[str, Any], has_tangents: bool) -> NormalMap | None:
+def normal_map(said: Json, has_tangents: bool) -> NormalMap | None:
     """A material's, with none of its other images decoded."""
     texture = said.get("normalTexture", {})
     image = _Images(_title(said), lambda number: None).image(texture, data=True)
     return NormalMap(image, _rows(texture), *_decoding(texture, has_tangents)) if image else None
 
 
-def _title(said: Mapping[str, Any]) -> str:
+def _title(said: Json) -> str:
     return f"{said.get('name') or 'A material'}'s image"
 
 
@@ -99,9 +103,7 @@ def _decoding(texture: Json, has_tangents: bool) -> tuple[tuple[Vec2, Vec2], flo
     return axes, float(texture.get("scale", 1))
 
 
-def _base(
-    said: Mapping[str, Any], older: Json | None, images: _Images, tinted: bool
-) -> dict[str, Any]:
+def _base(said: Json, older: Json | None, images: _Images, tinted: bool) -> dict[str, Texture]:
     """Colour, roughness, metalness and opacity. `older` has them as specular and glossiness."""
     if older is not None:
         base, both = older.get("diffuseTexture"), older.get("specularGlossinessTexture")
@@ -112,11 +114,13 @@ def _base(
             "glossiness": images.scaled(both, [older.get("glossinessFactor", 1)], 3, data=True),
         }
         names = enumerate(("color", "roughness", "metallic"))
-        inputs: dict[str, Any] = {
+        inputs: dict[str, Texture] = {
             name: Bound(_from_specular, which=k, **given) for k, name in names
         }
     else:
         pbr = said.get("pbrMetallicRoughness", {})
+        if UNLIT in said.get("extensions", ()):  # it is drawn as if it were matte
+            pbr = {key: pbr[key] for key in pbr if key.startswith("base")} | {"metallicFactor": 0}
         base, both = pbr.get("baseColorTexture"), pbr.get("metallicRoughnessTexture")
         *tint, alpha = pbr.get("baseColorFactor", (1, 1, 1, 1))
         inputs = {
@@ -150,15 +154,55 @@ def _from_specular(
     return (np.minimum(color, 1.0), 1 - read(glossiness, p)[0], metallic)[which]
 
 
+class _Reader(Record):
+    """From a point to a texture's four channels there."""
+
+    def __init__(
+        self, image: UntaggedImageTexture, rows: tuple[Vec3, Vec3], corners: Buffer | None
+    ) -> None:
+        self.image, self.rows, self.corners = image, rows, corners
+
+    def __call__(self, p: SurfaceInteraction) -> Channels:
+        u, v = p.uv if self.corners is None else _further_uv(p, self.corners)
+        s, t = (row.x * u + row.y * (1 - v) + row.z for row in self.rows)
+        return self.image.rgba(Vec2(s, 1 - t))
+
+
+class MapSize(NamedTuple):
+    input: str  # of PBR's, which reads the map
+    texels: tuple[int, int]
+    density: tuple[float, float]  # the texels along a unit of u and of v, once it is transformed
+
+
+def map_sizes(found: Material) -> Iterator[MapSize]:
+    """Of each image that one of a file's own materials reads."""
+    for name, given in vars(found).items():
+        readers: list[object] = []
+        map_leaves(readers.append, given, _Reader)
+        for reader in (each for each in readers if isinstance(each, _Reader)):
+            width, height = next(x.size for x in leaves(reader) if isinstance(x, Texels))
+            s, t = reader.rows[0] * width, reader.rows[1] * height
+            yield MapSize(name, (width, height), (math.hypot(s.x, t.x), math.hypot(s.y, t.y)))
+
+
+def is_unreadable(texture: Json) -> bool:
+    """Whether it has an image in a format that pyrt lacks, such as KTX2."""
+    if texture["image"] and not media_type(texture["image"]):
+        try:
+            UntaggedImageTexture(texture["image"])
+        except ValueError:
+            return True
+    return False
+
+
 class _Images(NamedTuple):
     name: str  # of each, in messages
     uv_sets: UvSets
 
-    def reader(self, texture: Json | None, data: bool) -> Bound | None:
-        """A function from a point to the texture's four channels there."""
+    def reader(self, texture: Json | None, data: bool) -> _Reader | None:
         if not texture or not (image := self.image(texture, data)):
             return None
-        return Bound(_read, image=image, rows=_rows(texture), corners=self.uv_sets(uv_set(texture)))
+        return _Reader(image, _rows(texture), self.uv_sets(uv_set(texture)))
 
     def image(self, texture: Json, data: bool) -> UntaggedImageTexture | None:
         if not texture or not texture["image"]:
@@ -200,32 +244,21 @@ def _turned_axes(texture: Json) -> tuple[Vec2, Vec2]:
     return right, Vec2(-sign * right.y, sign * right.x)
 
 
-def _read(
-    p: SurfaceInteraction,
-    image: UntaggedImageTexture,
-    rows: tuple[Vec3, Vec3],
-    corners: Buffer | None,
-) -> Channels:
-    u, v = p.uv if corners is None else _further_uv(p, corners)
-    s, t = (row.x * u + row.y * (1 - v) + row.z for row in rows)
-    return image.rgba(Vec2(s, 1 - t))
-
-
-def _scaled(p: Vec3, image: Bound, factors: tuple[float, ...], first: int) -> Channels:
+def _scaled(p: Vec3, image: _Reader, factors: tuple[float, ...], first: int) -> Channels:
     pairs = zip(factors, read(image, p)[first:], strict=False)
     return tuple(factor * channel for factor, channel in pairs)
 
 
-def _normal(p: Vec3, image: Bound, axes: tuple[Vec2, Vec2], scale: float) -> Vec3:
+def _normal(p: Vec3, image: _Reader, axes: tuple[Vec2, Vec2], scale: float) -> Vec3:
     x, y, z = (2 * channel - 1 for channel in read(image, p)[:3])
     return Vec3((axes[0] * x + axes[1] * y) * scale, z)
 
 
-def _occlusion(p: Vec3, image: Bound, by: float) -> Field:
+def _occlusion(p: Vec3, image: _Reader, by: float) -> Field:
     return 1 + by * (read(image, p)[0] - 1)
 
 
-def _angle(p: Vec3, image: Bound, more: float) -> Field:
+def _angle(p: Vec3, image: _Reader, more: float) -> Field:
     x, y, *_ = read(image, p)
     return np.arctan2(y - 0.5, x - 0.5) + more
 

@@ -15,16 +15,17 @@ from . import converting
 from .asset import gltf_materials, vertices
 from .asset.building import v_down
 from .asset.document import VARIANTS, Asset, Json, objects
-from .asset.gltf_materials import LOOKS, SLOTS, Coat, take_over
+from .asset.gltf_materials import LOOKS, SLOTS, UNLIT, UNLIT_SLOTS, Coat, take_over
 from .asset.nodes import Hierarchy, put_under
 from .asset.pruning import prune
 from .atlas import Atlas
 from .model import Model, Origin
 from .normals import Floats, cofactors, times, unit
+from .own import or_plain
 
 _KEPT = "name", "doubleSided", "extras"  # of a material, with the extensions that are not its look
 # What pyrt neither draws nor bakes stays under a texture that is painted over it, but for these.
-_INSTEAD = f"{LOOKS}unlit", f"{LOOKS}pbrSpecularGlossiness"
+_INSTEAD = UNLIT, f"{LOOKS}pbrSpecularGlossiness"
 _COAT_NORMALS = "clearcoatNormalTexture"
 _SHIFTED = -1  # stands for a baked material: the same material, on UV sets that have moved up
 
@@ -47,11 +48,15 @@ def repainted(
     before = origins[0].asset
     asset, hierarchy = before.copy(), Hierarchy(before)
     painted: dict[tuple[int, int, int], tuple[Json, int]] = {}
-    whites: dict[int, int] = {}
+    whites, plains = dict[int, int](), dict[bool, int]()
     for k, baked in enumerate(materials):
         for part in baked.atlas.parts if baked.coat.kept != SLOTS.keys() else ():
             origin = origins[part]
             primitive = _prepared(asset, hierarchy, origin, baked, part)
+            if baked.coat.kept and "material" not in primitive:  # it keeps what it was drawn with
+                if (colored := model.is_tinted(part)) not in plains:
+                    plains[colored] = asset.add("materials", deepcopy(or_plain({}, colored)))
+                primitive["material"] = plains[colored]
             tinted = "baseColor" in baked.coat.kept
             if not tinted and vertices.untint(asset, primitive, whites) and _variants(primitive):
                 warn("The vertex colours of the baked parts no longer tint their variants either.")
@@ -175,11 +180,18 @@ def _coated(old: Json, baked: BakedMaterial, textures: gltf_materials.TextureWri
     for name in olds.keys() - {*baked_extensions, *_INSTEAD}:
         if covers or not name.startswith(LOOKS):
             paths.append(("extensions", name))
-    glass, coat = (LOOKS + name for name in ("transmission", "clearcoat"))
-    if covers and glass in olds and glass in new.get("extensions", {}):
-        paths.append(("extensions", f"{LOOKS}volume"))
+    if covers and UNLIT in olds:
+        if kept.union(UNLIT_SLOTS) == SLOTS.keys():
+            paths.append(("extensions", UNLIT))
+        else:
+            warn("An unlit material becomes a lit one, since more than its colour is baked.")
     for path in sorted(paths):
         take_over(new, old, path)
+    volume, coat = (LOOKS + name for name in ("volume", "clearcoat"))
+    if covers and volume in olds:  # pyrt bakes none of it but a thickness for what had none
+        own = olds[volume]
+        thickness = {} if own.get("thicknessFactor") else new.get("extensions", {}).get(volume, {})
+        new.setdefault("extensions", {})[volume] = own | thickness
     if covers and _COAT_NORMALS in olds.get(coat, ()) and coat in new.get("extensions", {}):
         if baked.atlas.fresh:
             warn("The clearcoat's own normal map does not suit the new UVs, so it is left out.")

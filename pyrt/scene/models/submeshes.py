@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .asset.document import Json
 from .model import Model, Origin, Part, check_count
 
 Rows = NDArray[np.floating]
@@ -20,7 +21,7 @@ class Submesh(NamedTuple):
     uv: Rows | None = None
     normals: Rows | None = None
     aliases: tuple[str, ...] = ()
-    material: Mapping[str, Any] = {}
+    material: Json = {}  # noqa: RUF012 (nothing changes it)
     path: tuple[str, ...] = ()  # the object that it belongs to, and then its group in that
     colors: Rows | None = None  # each vertex's: linear, of shape (n, 3 or 4)
     more: Mapping[str, Rows] = {}  # as `Model.more`

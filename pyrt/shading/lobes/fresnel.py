@@ -36,6 +36,11 @@ def clearcoat_reflectance(parameters: Parameters, normal: Vec3, incoming: Vec3) 
     return parameters.clearcoat * coat_reflectance(cos, 1 / CLEARCOAT_IOR, width)
 
 
+def head_on(ior: Field) -> Field:
+    """What a dielectric reflects along its normal, from either side."""
+    return ((1 - ior) / (1 + ior)) ** 2
+
+
 def tinted(reflectance: Field, ratio: Field, color: Vec3) -> tuple[Field, Vec3]:
     """A reflectance with glTF's specular colour: its largest channel, and all three over that.
 
@@ -43,8 +48,8 @@ def tinted(reflectance: Field, ratio: Field, color: Vec3) -> tuple[Field, Vec3]:
     """
     if all(constant(part) == 1 for part in color):
         return reflectance, WHITE
-    head_on = ((1 - ratio) / (1 + ratio)) ** 2
-    rise = (reflectance - head_on) / (1 - head_on)
-    parts = Vec3(*(np.clip(mix(np.minimum(head_on * x, 1.0), 1.0, rise), 0.0, 1.0) for x in color))
+    least = head_on(ratio)
+    rise = (reflectance - least) / (1 - least)
+    parts = Vec3(*(np.clip(mix(np.minimum(least * x, 1.0), 1.0, rise), 0.0, 1.0) for x in color))
     most = brightest(parts)
     return most, parts * (1 / np.maximum(most, 1e-20))

@@ -14,6 +14,7 @@ from .document import Asset, Json, objects
 
 TRANSFORM = "KHR_texture_transform"
 LOOKS = "KHR_materials_"  # how the names of the extensions for a material's look begin
+UNLIT = f"{LOOKS}unlit"
 # PBR's inputs that are a factor times a texture in one of those: the extension, how its two keys
 # begin, the factor's default, and the texture's first channel.
 EXTENDED: dict[str, tuple[str, str, float | tuple[float, ...], int]] = {
@@ -44,6 +45,7 @@ SLOTS: dict[str, list[tuple[str, ...]]] = {
     "transmission": [(_MORE, f"{LOOKS}transmission"), (_MORE, f"{LOOKS}volume")],
     **{name: [(_MORE, LOOKS + name)] for name in ("clearcoat", "sheen", "anisotropy")},
 }
+UNLIT_SLOTS = "baseColor", "alpha"  # an unlit material shows no others
 
 
 class Coat(NamedTuple):
@@ -84,6 +86,21 @@ def uv_set(texture: Json) -> int:
     return int(moves.get("texCoord", texture.get("texCoord", 0)))
 
 
+def turns_tangents(material: Json) -> bool:
+    """Whether the tangents that a viewer derives for its normal map are not the first UVs'."""
+    texture = material.get("normalTexture", {})
+    moves = texture.get("extensions", {}).get(TRANSFORM, {})
+    return bool(uv_set(texture) or moves.get("rotation") or min(moves.get("scale", [1])) < 0)
+
+
+def in_slot(material: Json, slot: str) -> Iterator[Json]:
+    """The textures that it has there."""
+    found: Json = {}
+    for path in SLOTS[slot]:
+        take_over(found, material, path)
+    return textures(found)
+
+
 def move_up(value: object) -> None:
     """Points each texture within at the next set of UVs."""
     for texture in textures(value):
@@ -92,7 +109,8 @@ def move_up(value: object) -> None:
 
 
 def taken_out(asset: Asset, index: int) -> Json:
-    material = deepcopy(asset.all("materials")[index])
+    # An empty material is glTF's white metal, where a part with none is grey.
+    material = deepcopy(asset.all("materials")[index]) or {"alphaMode": "OPAQUE"}
     for reference in (each for each in textures(material) if "index" in each):
         texture = asset.all("textures")[reference.pop("index")]
         # The plain source comes first. An extension's may be in a format that pyrt lacks.
