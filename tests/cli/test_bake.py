@@ -210,7 +210,8 @@ def test_maps_come_from_a_materials_inputs():
 )
 def test_no_default_bake_is_flat(name):
     source = loading.load(name)
-    for kind in (None, "normal"):
+    # So that a model keeps its own normal map, `weathered` adds no relief.
+    for kind in (None, "roughness" if name == "weathered" else "normal"):
         assert pyrt.bake(source, kind, 32, samples=1).values.std(axis=(0, 1)).max() > 0.005
 
 

@@ -24,7 +24,12 @@ from tools import playground
 P = np.random.default_rng(4).uniform(-1, 1, (1500, 3)).astype(np.float32)
 
 # Where the pattern is, if not in the colour.
-PATTERNED = {"velvet": "sheen", "frosted_glass": "roughness", "wet": "roughness"}
+PATTERNED = {
+    "lava": "emission",
+    "velvet": "sheen",
+    "frosted_glass": "roughness",
+    "wet": "roughness",
+}
 each_preset = pytest.mark.parametrize("name", presets.NAMES)
 
 

@@ -26,7 +26,7 @@ def texture(
     patches, grain = field(0, 1.2, 2), field(1, 60, 2)
     blasted = smoothstep(0.3, -0.3, patches + 2.4 * polish - 1.2)
     return Glass(
-        mix(tint, 1, 0.3 * blasted),
+        mix(tint, 1, 0.5 * blasted),
         roughness=mix(0.02, frost * (1 + 0.2 * grain), blasted),
-        bump=0.1 * grain * blasted / 1000 / scale,
+        bump=0.2 * grain * blasted / 1000 / scale,
     )

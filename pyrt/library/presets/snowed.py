@@ -40,5 +40,7 @@ def texture(
     frosted = mix(old, icy, rime)
     heap = smoothstep(-0.04, 0.3, depth) * (12 + 9 * drifts)
     relief = (heap + 1.6 * clumps + 0.5 * grains) / 1000 / scale
-    white = PBR(snow, 0.62 + 0.4 * grains, ior=1.5, bump=relief)
+    packed = smoothstep(0.6, -0.8, drifts + 0.6 * clumps)
+    color = mix(snow, "#b9c8de", 0.25 + 0.45 * packed)
+    white = PBR(color, 0.62 + 0.4 * grains, bump=relief)
     return mix(frosted, white, smoothstep(-0.04, 0.06, depth))

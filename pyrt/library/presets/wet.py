@@ -40,13 +40,13 @@ def texture(
     pool = smoothstep(
         0, 0.03, level * (patches + 1.6 * pools) - 0.7
     )
-    bead = (beads(2, 11) + beads(3, 27)) * clamp(up + 0.8)
+    bead = (beads(2, 19) + beads(3, 41)) * clamp(up + 0.8)
     water = np.maximum(pool, smoothstep(0, 0.001 / scale, bead))
 
     # Water fills pores, so rough things darken and metal does not.
     old = p.material
     porous = (1 - old.metallic) * (0.4 + 0.6 * old.roughness)
-    soaked = porous * np.maximum(damp, water)
+    soaked = porous * np.maximum(0.75 * damp, water)
     deep = 0.3 * old.color * (1 + old.color)
     wet = old.replace(
         color=mix(old.color, deep, soaked),
