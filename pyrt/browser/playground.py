@@ -14,6 +14,7 @@ from pyodide.ffi import JsProxy
 
 from ..errors import checks
 from ..errors.explaining import SourceError, explain
+from ..errors.notices import listening
 from ..integrator.flat import Flat
 from ..library.params import SEED, Param, parse_all
 from ..library.texture_file import TextureFile, from_text
@@ -66,7 +67,8 @@ class Playground:
         elif action in ("run", "export", "maps", "tile"):
             if action == "run":
                 session.claim()
-            with self._reported(request, reply):
+            busy = listening(lambda work: reply("loading", message=work, share=0.9))
+            with self._reported(request, reply), busy:
                 async with self._checking:
                     await self._store.mount(request.get("files", {}), reply)
                 await models.fetch_reader(self.page, request, reply)

@@ -123,12 +123,17 @@ def run(arguments: Namespace) -> None:
             f"Cannot write {arguments.output}: glTF is written as one file. End it in .glb."
         )
     named = arguments.model or []
-    if model_lists.is_batch(named) or (named and _repaints_into_folder(arguments)):
+    if model_lists.is_batch(named) or (
+        named and _leaves_all_to_folder(arguments) and _paints_over(arguments)
+    ):
         models = batch.ModelBatch(arguments, model_lists.found(named))
         if kinds := models.bake():
             _advise(models.arguments, kinds)
         models.report()
         return
+    chosen = arguments.output or arguments.map or arguments.engine is not None
+    if named and not chosen and _paints_over(arguments):
+        arguments.output = f"{Path(named[0].strip()).stem}_{file.name}.glb"
     arguments.model = named[0] if named else None
     with working(arguments) as work:
         kinds = bake_files.write(arguments, work)
@@ -147,10 +152,8 @@ def _leaves_all_to_folder(arguments: Namespace) -> bool:
     return bool(arguments.output) and is_folder(arguments.output) and not chosen
 
 
-def _repaints_into_folder(arguments: Namespace) -> bool:
-    """A shell's pattern may match one file. What paints over a model then gives the model too."""
-    if not _leaves_all_to_folder(arguments):
-        return False
+def _paints_over(arguments: Namespace) -> bool:
+    """Such a texture gives the whole model by default, where another gives one map."""
     with collected():  # the bake itself says these
         return batch.rehearsal(arguments).inventory.form.covers
 

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..library.loading import load
+from ..library.loading import MODEL_ENDINGS, load
 from ..library.params import Param
 from ..library.texture_file import TextureFile
 from .console import note
@@ -50,6 +50,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(*names, type=parse, metavar="N", help=help)
 
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and message.lower().endswith(MODEL_ENDINGS):
+            message += ". Write --model before a model's name"
         note(f"{message.rstrip('.')}. See {self.prog} --help.", "error")
         raise SystemExit(2)
 

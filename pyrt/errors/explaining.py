@@ -23,6 +23,8 @@ _HINTS = {
     "each point. Write np.sin for math.sin.",
     "can't multiply sequence|can only concatenate tuple|unsupported operand.*'tuple'": "A tuple "
     "does no arithmetic. Write pyrt.Vec3(r, g, b).",
+    "cannot assign to field": "It cannot be changed. For a material, make a copy with the new "
+    "value, as in look = look.replace(color=…).",
     "inhomogeneous shape": "Return a colour as (r, g, b).",
     "null bytes|codec can't decode|Non-UTF-8|encoding declaration": "Save the file as UTF-8.",
 }

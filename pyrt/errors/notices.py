@@ -3,7 +3,7 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from traceback import walk_stack
@@ -11,10 +11,15 @@ from traceback import walk_stack
 from .location import is_guest
 
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
+_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
 
 
 class RenderWarning(UserWarning):
     """Warns that a picture was made, but more slowly or less faithfully than it could be."""
+
+
+class OfValues(str):
+    """A notice about the parameters' present values, which a trace cannot give. An audit does."""
 
 
 def remedy(*, desktop: str, site: str) -> str:
@@ -41,3 +46,18 @@ def collected() -> Iterator[list[str]]:
         yield notices
     finally:
         _collector.reset(token)
+
+
+def announce(work: str) -> None:
+    """Before long work of pyrt's own, which a page would otherwise blame on the user's code."""
+    if listen := _listener.get():
+        listen(work)
+
+
+@contextmanager
+def listening(listen: Callable[[str], object]) -> Iterator[None]:
+    token = _listener.set(listen)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

@@ -11,7 +11,7 @@ from ..errors import checks
 from ..images import reading
 from ..maths.arrays import for_texture
 from ..maths.coordinates import coordinates
-from ..maths.vec import Field, Vec3, Vector
+from ..maths.vec import Field, Vec2, Vec3, Vector
 from ..tracing.control import select
 from .interaction import SurfaceInteraction
 from .texture import WithAlpha
@@ -116,6 +116,8 @@ class UntaggedImageTexture(ImageTexture):
 
 
 def _texture_coordinates(uv: Coordinates) -> tuple[Field, Field]:
+    if isinstance(uv, tuple) and uv and isinstance(uv[0], Vec2):
+        raise ValueError("p.project gives two things. Write uv, inside = p.project(…).")
     parts = coordinates(uv.uv if isinstance(uv, SurfaceInteraction) else uv)
     if len(parts) != 2:
         raise ValueError(

@@ -72,6 +72,9 @@ class Surface:
         """As `decals.Shadow`. Only a model casts one."""
         return False, False
 
+    def check_aim(self, p: Vec3, projector: Projector) -> None:
+        """Warns of a decal that shows at none of these points because it misses their model."""
+
 
 class Given(Surface):
     """A surface with some attributes given, by name. `asked` gains those that are read."""
@@ -275,7 +278,10 @@ class SurfaceInteraction(Vec3):
         """
         projector = Projector.of(at, direction, size, rotation, up, depth)
         p, normal = self.position, self.surface.measure(SurfaceInteraction.normal, self.position)
-        return map_leaves(for_texture, projector.cast(p, normal, partial(self.surface.shadow, p)))
+        uv, inside = projector.cast(p, normal, partial(self.surface.shadow, p))
+        if not is_traced(inside) and not np.any(inside):
+            self.surface.check_aim(p, projector)
+        return map_leaves(for_texture, (uv, inside))
 
     @staticmethod
     def on(surface: Surface, position: Vec3) -> SurfaceInteraction:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import FrozenInstanceError
 from typing import Generic, Self, TypeVar, cast, overload
 
 import numpy as np
@@ -118,6 +119,11 @@ class Material(Record, Mixable["Material"]):
     sheen_roughness = Input[Floats]()
     anisotropy = Input[Floats]()
     anisotropy_rotation = Input[Floats]()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in INPUTS:  # in the words of a frozen dataclass, so that both get one remedy
+            raise FrozenInstanceError(f"cannot assign to field {name!r}")
+        super().__setattr__(name, value)
 
     def replace(self, **inputs: Texture) -> Material:
         """A copy with other values for some of `PBR`'s inputs, as in `old.replace(roughness=0.1)`.

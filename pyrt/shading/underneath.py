@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextvars import copy_context
 from functools import partial, reduce
 from operator import or_
 from typing import Protocol, TypeVar
 
 import numpy as np
 
+from ..errors.notices import OfValues, warn
+from ..maths.transform import Transform
 from ..maths.vec import Field, Vec3
 from ..tracing.control import select, when
+from ..tracing.recording import texture_points
+from ..tracing.tree import leaves, map_leaves
+from .decals import Projector
 from .interaction import Attribute, Surface, SurfaceInteraction, among, on_mesh
 from .material import Evaluated, Material, outputs_at
 from .materials import PBR
@@ -19,6 +25,10 @@ T = TypeVar("T")
 
 GREY = PBR(0.25, 0.5)  # what lies under a texture where there is no material
 _CLEARANCE = 1e-3  # a face hides nothing that lies so close behind it, where a model is 2 long
+_MISSED = OfValues(
+    "A decal misses the model. In a view or a bake, the model is centred, and lies between −1 and "
+    "1. Check p.project's at, direction and size."
+)
 
 
 class Surveys(Protocol):
@@ -115,6 +125,27 @@ class Underneath(Surface):
             hidden = when(on, partial(wearer.blocks, origin, direction, span), hidden)
             on_any = on_any | on
         return on_any, hidden
+
+    def check_aim(self, p: Vec3, projector: Projector) -> None:
+        models = [wearer for wearer in self.wearers if wearer.part_names]
+        if not models:
+            return
+        frame = self._rest.measure(SurfaceInteraction._model_frame, p)
+        if any(np.size(x) == 0 or np.ptp(x) for x in leaves((frame, projector[:6]))):
+            return  # there are several copies of the model, or of the decal
+        frame, aim = map_leaves(lambda x: np.ravel(x)[0], (frame, projector._replace(depth=0.0)))
+        if not copy_context().run(_meets, aim, frame, models):
+            warn(_MISSED)
+
+
+def _meets(aim: Projector, frame: Transform, models: Sequence[Wearer]) -> bool:
+    """Whether any of a grid of the projector's rays does. They become this context's points."""
+    x, y = np.mgrid[-0.5:0.5:32j, -0.5:0.5:32j].reshape(2, -1).astype(np.float32)
+    texture_points.set(len(x))
+    middle = frame.inverse_point(aim.at + aim.right * x * aim.width + aim.up * y * aim.height)
+    forward = frame.inverse_direction(aim.forward) + Vec3(0 * x)
+    origin = middle - forward * (middle.dot(forward) + 2)  # just outside the model
+    return any(np.any(model.blocks(origin, forward, 0 * x + 4)) for model in models)
 
 
 def unknown_part(name: str, names: Sequence[str]) -> str:

@@ -31,7 +31,8 @@ RULES: dict[Callable[..., object], Rule] = {}
 
 _ONE_ANSWER = (
     "`if`, `and`, `or`, min() and max() ask one answer of many points. "
-    "Write np.where(condition, a, b), &, |, np.minimum or np.maximum."
+    "Write np.where(condition, a, b), &, |, np.minimum or np.maximum. Between two materials, "
+    "write pyrt.where."
 )
 _ONE_NUMBER = (
     "float(), int() and the math module take one number, not one for each point. "

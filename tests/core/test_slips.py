@@ -129,3 +129,15 @@ def test_a_misspelt_input_of_a_material_gets_the_right_name():
     assert "p.material is a material" in said
     assert "Did you mean p.material.color?" in said
     assert "names that PBR takes" in str(fault(FILE.format("p.material.albedo")))
+
+
+@pytest.mark.parametrize("look", ["p.material", "pyrt.PBR()", "pyrt.mix(pyrt.PBR(), 0.5, p.x)"])
+def test_assigning_to_a_materials_input_is_never_ignored(look):
+    code = FILE.replace("return {}", f"look = {look}\n    look.color = 0.2\n    return look")
+    error = fault(code)
+    assert (error.line, "look.replace(color=…)" in str(error)) == (7, True)
+
+
+def test_a_decal_that_is_not_unpacked_gets_its_remedy():
+    slip = "pyrt.ImageTexture(np.ones((2, 2)))(p.project((0, 0, 0)))"
+    assert "uv, inside = p.project" in str(fault(FILE.format(slip)))

@@ -7,6 +7,8 @@ from painted import add_square, normal_map, spelled_out, waves
 
 import pyrt
 from pyrt import PBR, cli, mix, where
+from pyrt.errors.notices import listening
+from pyrt.library.texture_file import from_text
 from tests.gltf import Glb
 
 QUICK = {"size": 16, "samples": 1}
@@ -184,3 +186,48 @@ def test_a_batch_spares_the_glb_beside_a_model(tmp_path, capsys):
     said = capsys.readouterr().err
     assert "holds no model" in said
     assert "no height" not in said
+
+
+def test_numbers_stay_numbers_on_new_uvs():
+    doc = plates({"pbrMetallicRoughness": RED | {"roughnessFactor": 0.3}})
+    (said,) = Glb(baked(shaded, doc, unwrap=True)).tree["materials"]
+    assert "occlusionTexture" not in said
+    assert said["pbrMetallicRoughness"] == {
+        "baseColorTexture": {"index": 0},
+        "metallicFactor": 0,
+        "roughnessFactor": 0.3,
+    }
+
+
+@pytest.mark.parametrize("backend", ["wasm", "numpy"])
+def test_a_decal_that_misses_is_noted_and_a_tiny_one_is_not(backend):
+    def decal(y):
+        layer = "pyrt.PBR(0.0), p.project((0.3, y, 0), size=0.01)[1]"
+        code = f"import pyrt\ndef texture(p, y={y}):\n    return pyrt.mix(p.material, {layer})"
+        return from_text(code)
+
+    options = {"model": plates({}).load(), "backend": backend, **QUICK}
+    pyrt.bake(decal(0.9), **options)
+    with pytest.warns(pyrt.RenderWarning, match="A decal misses the model"):
+        pyrt.bake(decal(1.4), **options)
+
+
+def test_with_no_output_the_painted_model_is_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ship.glb").write_bytes(plates({}).glb())
+    (tmp_path / "dim.py").write_text("def texture(p):\n    return p.material.replace(color=0.1)")
+    assert cli.main(["bake", "dim.py", "--model", "ship.glb", "--size", "8"]) == 0
+    assert capsys.readouterr().out.split() == ["ship_dim.glb"]
+    with pytest.raises(SystemExit):
+        cli.main(["bake", "dim.py", "ship.glb"])
+    assert "Write --model before" in capsys.readouterr().err
+
+
+def test_measuring_a_model_is_announced_once_it_begins():
+    heard = []
+    model = plates({}).load()
+    with listening(heard.append):
+        pyrt.bake(shaded, model=model, **QUICK)
+        assert not heard
+        pyrt.bake(lambda p: 0.5 + p.y * p.occlusion_at(0.37) / 4, model=model, **QUICK)
+    assert "Measuring" in heard[0]

@@ -224,6 +224,7 @@ export function mount({ main, runtime, signal }) {
       if (!runner.original) explainModel();
     } else if (reply.type === "loading") {
       clearTimeout(slow); // it is the model that takes the time, and not the code
+      if (hint.textContent === STUCK) hint.textContent = "";
       view.loading(String(reply.message).slice(0, MOST_STATUS), Number(reply.share) || 0);
     } else if (reply.type === "flat") {
       root.dataset.view = "flat";

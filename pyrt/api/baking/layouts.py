@@ -26,7 +26,7 @@ from ...scene.models.own import is_unreadable, map_sizes
 from ...scene.models.part_materials import digits
 from .baker import Layout
 from .inventory import Inventory
-from .material_files import kept_slots
+from .material_files import kept_on_new_uvs, kept_slots
 from .model_canvas import ModelCanvas, own_occlusion
 from .options import USUAL_SIDE
 from .uv_check import UvCheck
@@ -82,7 +82,8 @@ def layouts(
     for name, parts in groups(fitted, unwrap, several, whole.form.covers).items():
         atlas, shaded = Atlas(model, parts), True
         inventory = whole.on(digits(k in parts for k in range(len(model.parts))))
-        kept = keeping(inventory, [model.parts[k].material for k in parts])
+        materials = [model.parts[k].material for k in parts]
+        kept = keeping(inventory, materials)
         wanted = "" if inventory.has_occlusion else occlusion
         whose = f"In the set “{name}”, the UVs" if name else "The model's UVs"
         bare = [model.parts[k].name for k in parts if not atlases.is_mapped(model, k)]
@@ -107,10 +108,11 @@ def layouts(
                 f"{whose} overlap, so the occlusion map leaves out the shadows of the model "
                 "itself. On new UVs it would have them."
             )
+        # If all is kept, the parts stay as they are, and the new UVs go unused.
         if atlas.fresh and (unwrap or kept_slots(kept) != SLOTS.keys()):
-            kept = frozenset()  # or else the parts stay as they are, and the new UVs go unused
+            kept = kept_on_new_uvs(kept, materials)
         if whole.form.covers:
-            _check_readable([model.parts[k].material for k in parts], kept)
+            _check_readable(materials, kept)
         planned[name] = inventory, atlas, shaded, kept
     atlases.unwrap([atlas for _, atlas, _, _ in planned.values()])
     for note in notes:

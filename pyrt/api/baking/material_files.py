@@ -5,12 +5,20 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Collection, Mapping, Sequence, Set
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ...scene.models.asset.document import CLAMP, REPEAT, Json
-from ...scene.models.asset.gltf_materials import EXTENDED, LOOKS, UNLIT, UNLIT_SLOTS, turns_tangents
+from ...scene.models.asset.gltf_materials import (
+    EXTENDED,
+    LOOKS,
+    UNLIT,
+    UNLIT_SLOTS,
+    in_slot,
+    turns_tangents,
+)
 
 _LINEAR, _TRILINEAR = 9729, 9987
 # Each of the gltf engine's images, with the slots of a material that it fills.
@@ -113,6 +121,16 @@ def kept_maps(unchanged: Set[str], materials: Sequence[Json]) -> frozenset[str]:
     if not slots >= _DIRECTED and any(map(turns_tangents, materials)):
         slots -= _DIRECTED  # the one that is baked brings other tangents
     return frozenset(name for slot in slots for name in _MAPS[slot])
+
+
+def kept_on_new_uvs(kept: Set[str], materials: Sequence[Json]) -> frozenset[str]:
+    """Of the `kept_maps`, those that are plain numbers. The colour takes the new UVs into use."""
+    lost = set(_MAPS["baseColor"])
+    for material, slot in product(materials, _MAPS):
+        directed = slot == "anisotropy" and LOOKS + slot in material.get("extensions", ())
+        if directed or any(in_slot(material, slot)):
+            lost |= _MAPS[slot]
+    return kept_maps(kept - lost, materials)
 
 
 def needs(image: str, kept: Collection[str]) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable
 from types import CodeType, FunctionType
 
 from ...errors.location import Location, is_guest, is_users
+from ...errors.notices import OfValues
 from ...tracing.tree import leaves
 
 _REMEMBERED = 64
@@ -64,10 +65,11 @@ def remembered(
         return []
     settings = tuple(leaf for leaf in leaves(tree) if isinstance(leaf, int | str))
     key = tuple(functions), version, settings
-    known = _verdicts.get(key)
-    if not known:
-        if len(_verdicts) >= _REMEMBERED:
-            _verdicts.clear()
-        codes = [function.__code__ for function in functions.values()]
-        known = _verdicts[key] = codes, list(dict.fromkeys(filter(None, audit(functions))))
-    return known[1]
+    if known := _verdicts.get(key):
+        return known[1]
+    if len(_verdicts) >= _REMEMBERED:
+        _verdicts.clear()
+    codes = [function.__code__ for function in functions.values()]
+    found = list(dict.fromkeys(filter(None, audit(functions))))
+    _verdicts[key] = codes, [each for each in found if not isinstance(each, OfValues)]
+    return found

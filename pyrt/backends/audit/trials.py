@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors.explaining import SourceError
 from ...errors.location import Location, locate
-from ...errors.notices import collected
+from ...errors.notices import OfValues, collected
 from ...tracing.tracer import Tracer
 from ...tracing.tree import leaves, map_leaves
 from .functions import Functions
@@ -62,8 +62,8 @@ class Trial(NamedTuple):
     def verdict(self, check: Callable[[Trial], str | None]) -> str | None:
         """What the check has to say, or else why it could not run."""
         try:
-            with np.errstate(all="ignore"), collected():  # the real run gives those notices
-                return check(self)
+            with np.errstate(all="ignore"), collected() as notices:  # the real run gives the rest
+                return check(self) or next((x for x in notices if isinstance(x, OfValues)), None)
         except LooksAcrossPoints:
             raise
         except Exception as error:

@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors.notices import announce
 from ...ir.buffer import DeferredBuffer
 from ...maths.functions import mix
 from ...maths.vec import Field, Vec3
@@ -50,6 +51,7 @@ class FaceTexture(Record):
 
 
 def _some(measure: Callable[[], Measured], which: slice) -> Sequence[NDArray[np.number]]:
+    announce("Measuring the model's edges and crevices…")
     return list(measure())[which]
 
 
