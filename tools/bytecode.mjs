@@ -1,11 +1,12 @@
 // Byte-compiles a folder with Pyodide's own Python: node bytecode.mjs FOLDER library|wheel
 //
-// The library ships without sources or docstrings. The wheel keeps both, for tracebacks and help.
+// The library ships without sources or docstrings, and so needs no columns of its lines either.
+// The wheel keeps them all, for tracebacks and help.
 
 import { loadPyodide } from "pyodide";
 
 const [folder, kind] = process.argv.slice(2);
-const pyodide = await loadPyodide();
+const pyodide = await loadPyodide({ env: kind === "library" ? { PYTHONNODEBUGRANGES: "1" } : {} });
 pyodide.mountNodeFS("/tree", folder);
 pyodide.globals.set("library", kind === "library");
 const compiled = pyodide.runPython(`
