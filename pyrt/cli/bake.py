@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..api.baking.baker import RELIEF
 from ..api.baking.engines import ENGINES
-from ..api.baking.options import MAX_SAMPLES, switch
+from ..api.baking.options import MAX_SAMPLES, MESH_SIZE, switch
 from ..errors.notices import collected
 from ..images import files
 from ..images.maps import KINDS, LOBES
@@ -33,6 +33,7 @@ pyrt bake rust --model robot.obj -o rusty.glb
 pyrt bake rust --model props/*.glb -o old/
 pyrt bake granite --seed 0:4             four variants
 pyrt bake terrain --map height -o terrain.exr
+pyrt bake terrain --displace -o land.glb  a mesh with real hills
 pyrt bake granite --map normal --convention directx
 pyrt bake moon --projection equirectangular
 pyrt bake rings                          with alpha"""
@@ -77,6 +78,9 @@ def add(commands: Commands) -> None:
     parser.add_yielding("--no-seamless", help="leave a set for an engine as the slice has it")
     said = "put the outer texels on the edges, so that terrain tiles share them"
     parser.add_yielding("--shared-edges", help=said)
+    parser.add_yielding("--displace", help="write a .glb whose vertices the height moves")
+    said = f"that mesh's cells along its longer side (half of --size, up to {MESH_SIZE.default})"
+    parser.add_yielding("--mesh-size", metavar="N", help=said)
     parser.add_number(
         "--strength",
         param=Param("strength", "float", 1.0, limited=False),
@@ -122,6 +126,8 @@ def run(arguments: Namespace) -> None:
         raise ValueError(
             f"Cannot write {arguments.output}: glTF is written as one file. End it in .glb."
         )
+    if switch(vars(arguments), "displace"):
+        _aim_at_mesh(arguments)
     named = arguments.model or []
     if model_lists.is_batch(named) or (
         named and _leaves_all_to_folder(arguments) and _paints_over(arguments)
@@ -144,6 +150,20 @@ def run(arguments: Namespace) -> None:
             f"maps, give -o {Path(arguments.output, Path(named[0]).stem)}.glb, or put your pattern "
             "in quotes."
         )
+
+
+def _aim_at_mesh(arguments: Namespace) -> None:
+    """With no file's name, and no --for, the output is a .glb with the texture's name."""
+    output = arguments.output or ""
+    if is_folder(arguments.output):
+        if arguments.engine is None:
+            folder = Path(output).expanduser()
+            folder.mkdir(parents=True, exist_ok=True)
+            arguments.output = str(folder / f"{arguments.file.name}.glb")
+    elif files.format_of(Path(output)) not in bake_files.BUNDLES and arguments.engine is None:
+        raise ValueError(f"Cannot write {output}: --displace makes a mesh. End it in .glb.")
+    if arguments.engine is None:
+        arguments.engine = "gltf"
 
 
 def _leaves_all_to_folder(arguments: Namespace) -> bool:

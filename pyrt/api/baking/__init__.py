@@ -86,6 +86,9 @@ def bake(
     sphere `extent` across, and is the default for a planet. `strength` multiplies the height for
     normals and occlusion, and `levels` are the values of black and white in a height's .png.
 
+    `displace` gives a MapSet whose .glb is a level sheet, or a planet, with its vertices moved by
+    the height. `mesh_size` is the number of its cells along the longer side.
+
     With a `model`, a file or a Mesh, the maps lie on its UVs, or on those of its `parts`. Where it
     has none, or they would make the maps wrong, it gets new ones, and a MapSet's files include the
     model with those. `unwrap` is True for new ones in any case, and False to insist on its own.
@@ -95,7 +98,7 @@ def bake(
     """
     baking = Bake(load(texture), size, options)
     baked = baking.maps(map, engine, options.get("progress"), warn_if_flat=callable(texture))
-    if engine or isinstance(map, list | tuple) or len(baking.kinds(map)) > 1:
+    if baked.engine or isinstance(map, list | tuple) or len(baking.kinds(map)) > 1:
         return baked
     (only,) = baked.values()
     if baked.has_new_uvs:

@@ -19,6 +19,7 @@ from ...library.seams import SeamBlend
 from ...library.slices import MapAt
 from ...shading.materials import Diffuse
 from .canvas import Canvas
+from .displacement import DisplacedMesh, displaced
 from .engines import ENGINES, ORM
 from .inventory import Inventory, need_levels
 from .job import BakeJob, MapReader, MapSpec
@@ -100,6 +101,11 @@ class Baker:
             edges = {maps[kind].edges for kind in ORM}
             orm.edges = edges.pop() if len(edges) == 1 else orm.edges
         return {kind: maps[kind] for kind in kinds}
+
+    def displaced(self, kinds: Sequence[str]) -> tuple[dict[str, Map], DisplacedMesh]:
+        """The maps, whose normals hold only the slopes that the mesh lacks, and that mesh."""
+        maps, cells = self.maps([*kinds, "height"]), self.settings.mesh_size
+        return maps, displaced(self.canvas, maps.pop("height"), self.relief, maps["normal"], cells)
 
     @property
     def green(self) -> float:

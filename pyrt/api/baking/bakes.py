@@ -50,6 +50,11 @@ class Bake:
             raise ValueError("`unwrap` is for a model. Give the model too.")
         self._values = file.values(options.get("params"), options.get("seed"))
         self._settings = BakeSettings(options)
+        if self._settings.displace and self.fitted:
+            raise ValueError(
+                "Displacing makes a mesh of its own, a level sheet or a planet, so it takes no "
+                "model. On a model, the height goes into the normal map."
+            )
         self._projection = placing.projection_of(file, options, on_model=self.fitted is not None)
         self.size, self._is_sized = map_size(size, self._projection), size is not None
 
@@ -87,6 +92,8 @@ class Bake:
         self, map: Names, engine: str | None, progress: Progress | None, warn_if_flat: bool = False
     ) -> MapSet:
         names, kinds, settings = self.names(map), self.kinds(map), self._settings
+        if settings.displace:
+            engine = self._displacing_engine(map, engine)
         if engine is not None:
             engine = checks.choice("engine", engine, list(ENGINES))
             if map is not None or settings.convention not in ("opengl", ENGINES[engine].convention):
@@ -98,12 +105,15 @@ class Bake:
         for k, (name, (inventory, canvas, kept)) in enumerate(sets.items()):
             share = progress and _share(progress, k, len(sets))
             baker = Baker(inventory, canvas, settings, engine, share, kept)
-            maps = baker.maps(self._engine_maps(inventory, engine) if engine else kinds)
+            own = self._engine_maps(inventory, engine) if engine else kinds
+            maps, mesh = baker.displaced(own) if settings.displace else (baker.maps(own), None)
             # These two come unasked because they might have varied. If they did not, they go.
             for kind in {"emission", "metallic"}.intersection(maps).difference(names):
                 if len(maps) > 1 and not maps[kind].values.any():
                     del maps[kind]
-            packed[name] = PackedMaps(baker, maps, complete=bool(engine) or "all" in names)
+            packed[name] = PackedMaps(
+                baker, maps, complete=bool(engine) or "all" in names, mesh=mesh
+            )
         if engine:
             self._warn_of_losses(engine, packed.values())
         if warn_if_flat and "normal" in maps and settings.strength is None:
@@ -115,6 +125,19 @@ class Bake:
         tile = switch(self._options, "shared_edges") and not switch(self._options, "seamless")
         if tile and not self._settings.levels:
             self.inventory.check_levels()
+
+    def _displacing_engine(self, map: Names, engine: str | None) -> str:
+        if map is not None or checks.choice("engine", engine or "gltf", list(ENGINES)) != "gltf":
+            raise ValueError(
+                "A displaced mesh is a .glb with glTF's own maps, which every engine imports. Name "
+                "no map, and no other engine."
+            )
+        if not (self.inventory.has_height or self._settings.strength):
+            raise ValueError(
+                f"{self.file.name} has no height to displace by. Give its material a `bump`, or "
+                f"give a strength, such as {RELIEF}, to raise its bright parts."
+            )
+        return "gltf"
 
     def _layouts(
         self, names: Sequence[str], kinds: Sequence[str], engine: str | None
@@ -142,7 +165,8 @@ class Bake:
             )
         if self._projection != "flat":
             return {"": Layout(inventory, placing.globe(self._options, self.size))}
-        sheet = placing.sheet(self._options, inventory, self.size, tiles=bool(engine))
+        tiles = bool(engine) and not self._settings.displace  # a blend would change the land
+        sheet = placing.sheet(self._options, inventory, self.size, tiles)
         if engine and "height" in kinds:
             self.check_levels()  # an engine's height is always a PNG
         return {"": Layout(*sheet)}

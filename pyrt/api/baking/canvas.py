@@ -132,11 +132,11 @@ class FlatCanvas(_Parametric):
 
     def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
         """An upright rectangle that faces +z, where viewers put their camera."""
-        uv, faces = _grid(1, 1)
+        uv, faces = unit_grid(1, 1)
         positions = np.c_[(uv - 0.5) * (self.region.width, self.region.height), np.zeros(4)]
         normals, east = np.tile((0.0, 0.0, 1.0), (4, 1)), np.tile((1.0, 0.0, 0.0), (4, 1))
         worn = {**coats[self].material, "doubleSided": True}
-        return _sample(name, (positions, normals, east, uv), faces, worn)
+        return sample(name, (positions, normals, east, uv), faces, worn)
 
 
 class TileCanvas(FlatCanvas):
@@ -204,21 +204,18 @@ class GlobeCanvas(_Parametric):
         return "wrapped", "open"
 
     def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
-        uv, faces = _grid(96, 48)
-        east, north = (
-            np.stack(np.broadcast_arrays(*axis), -1) for axis in self.region.tangents(*(uv - 0.5).T)
-        )
+        uv, faces = globe_grid(96, 48)
+        east, north = globe_axes(self.region, *uv.T)
         normals = np.cross(east, north)
-        at_pole = np.isin(uv[faces, 1], (0, 1)).sum(axis=1) == 2
         positions = normals * self.region.radius
-        return _sample(name, (positions, normals, east, uv), faces[~at_pole], coats[self].material)
+        return sample(name, (positions, normals, east, uv), faces, coats[self].material)
 
     def _widths(self) -> float | Floats:
         rows = self.size[1]
         return np.asarray(self.pitch[0] * np.sin(np.pi * (np.arange(rows)[:, None] + 0.5) / rows))
 
 
-def _sample(
+def sample(
     name: str, rows: Sequence[NDArray[np.floating]], faces: NDArray[np.integer], material: Json
 ) -> Asset:
     """`rows` are the vertices' positions, normals, directions of u, and UVs."""
@@ -233,7 +230,20 @@ def _sample(
     return builder.asset
 
 
-def _grid(columns: int, rows: int) -> tuple[NDArray[np.floating], NDArray[np.integer]]:
+def unit_grid(columns: int, rows: int) -> tuple[NDArray[np.floating], NDArray[np.integer]]:
     """The unit square's points, and counterclockwise triangles."""
     uv = np.stack(np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1)), -1)
     return uv.reshape(-1, 2), slices.grid_faces(rows + 1, columns + 1)
+
+
+def globe_grid(columns: int, rows: int) -> tuple[NDArray[np.floating], NDArray[np.integer]]:
+    """Without the triangles that shrink to a line at a pole."""
+    uv, faces = unit_grid(columns, rows)
+    return uv, faces[np.isin(uv[faces, 1], (0, 1)).sum(axis=1) != 2]
+
+
+def globe_axes(
+    globe: Globe, u: NDArray[np.floating], v: NDArray[np.floating]
+) -> list[NDArray[np.floating]]:
+    """East and north at these UVs, with x, y and z on the last axis."""
+    return [np.stack(np.broadcast_arrays(*axis), -1) for axis in globe.tangents(u - 0.5, v - 0.5)]

@@ -18,6 +18,7 @@ Numbers = float | str | Sequence[float]  # one, or several in a sequence or in t
 
 CONVENTIONS = ("opengl", "directx")
 MAX_SAMPLES = 4096
+MESH_SIZE = Param("mesh_size", "int", 512, 1, 1024)  # as usual, 19 MB; at most, 2 million triangles
 USUAL_SIDE = 1024
 
 
@@ -30,6 +31,8 @@ class Placement(TypedDict, total=False):
     offset: Numbers | None
     seamless: bool | None
     shared_edges: bool
+    displace: bool
+    mesh_size: int | str | None
 
 
 class BakeOptions(Placement, Work, total=False):
@@ -59,6 +62,11 @@ class BakeSettings:
             workers=options.get("workers"),
             executor=options.get("executor"),
         )
+        self.displace, self.mesh_size = bool(switch(options, "displace")), None
+        if (cells := options.get("mesh_size")) is not None:
+            self.mesh_size = int(MESH_SIZE.parse(cells))
+            if not self.displace:
+                raise ValueError("A mesh size is for a displaced mesh. Ask to displace too.")
         self.strength: float | None = None
         self.levels: tuple[float, float] | None = None
         if (strength := options.get("strength")) is not None:

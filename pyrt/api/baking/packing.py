@@ -14,6 +14,7 @@ from ...shading.parameters import Parameters
 from . import manifest, material_files
 from .baker import Baker
 from .conversions import Converted, Floats, Inputs
+from .displacement import DisplacedMesh
 from .engines import ENGINES, Engine, Packing
 from .material_files import MaterialTraits
 
@@ -24,10 +25,12 @@ _UNIFORM = 1 / 1024  # a map that varies by less is one number
 
 
 class PackedMaps:
-    """It is `complete` if it is for an engine, or has all maps."""
+    """It is `complete` if it is for an engine, or has all maps. A `mesh` wears them in a .glb."""
 
-    def __init__(self, baker: Baker, maps: dict[str, Map], complete: bool) -> None:
-        self.baker, self.maps, self.complete = baker, maps, complete
+    def __init__(
+        self, baker: Baker, maps: dict[str, Map], complete: bool, mesh: DisplacedMesh | None = None
+    ) -> None:
+        self.baker, self.maps, self.complete, self.mesh = baker, maps, complete, mesh
         self._as_baked = {name: maps[name] for name in maps if name in baker.kept}
         for map in self._as_baked.values():
             map.values.flags.writeable = False  # a change could not reach the model's own image

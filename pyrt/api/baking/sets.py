@@ -155,6 +155,8 @@ class MapSet(Mapping[str, Map]):
         coats = {}
         for name, said in worn.items():
             own = self._packed[name]
+            if own.mesh:  # such a bake has one set
+                return writing.glb(own.mesh.dressed(self.name, said))
             kept = material_files.kept_slots(own.kept)
             directed = own.maps.keys() & {"normal", "anisotropy"} - kept
             covers = own.baker.inventory.form.covers and self.engine == "gltf"
