@@ -19,7 +19,7 @@ from .lobes.diffuse import Isotropic, Lambert, Sheet, TiltedLambert
 from .lobes.fresnel import clearcoat_reflectance, coat_reflectance, facing, tinted
 from .lobes.glass import Dielectric, Glazing, RoughDielectric
 from .lobes.lobe import NO_RESPONSE, Dimmed, Lobe, Null, Response
-from .lobes.microfacet import GGX, reflection
+from .lobes.microfacet import GGX, metal_reflectance, reflection
 from .parameters import BLACK, WHITE, Parameters, absent, alpha, brightest, rgb
 
 SPECULAR = 1e30  # stands for the infinite pdf of a single direction
@@ -101,6 +101,7 @@ class BSDF:
         self._terms: list[_Term] = []
         self._layers: list[tuple[Field, Look]] = []  # the share that each takes, from the lowest
         self._flat = BLACK
+        self._absorbed = BLACK  # of a metal's colour, by the bounces after the first
         self._coat: Field = 0.0
         self._frosted: Field = 0.0
         color = rgb(parameters.color)
@@ -184,6 +185,8 @@ class BSDF:
         if not absent(self._particles):  # they face every way alike
             normal = select(self._particles > 0, -self._frame.incoming, normal)
         albedo, coat = color * (cover - self._coat), self._coat
+        if not absent(metal):
+            albedo = albedo - self._absorbed * rough
         if not absent(self._frosted):
             frosted = select(_is_polished(self._glazing), 0.0, self._frosted)
             # Glass reflects some white, which a dark tint alone would not account for.
@@ -246,9 +249,13 @@ class BSDF:
                     odds = mix(share, odds, self._outside())
                 coat_odds, matte_odds = _split(solid, odds)
 
-            def reflectance(cos: Field) -> Vec3:
-                schlick = BLACK if absent(metal) else mix(color, WHITE, (1 - cos) ** 5) * metal
-                return schlick + coat
+            if not absent(metal):
+                self._absorbed = color - facets.albedo(color)
+
+            def reflectance(cos: Field, outgoing: Vec3) -> Vec3:
+                if absent(metal):
+                    return coat
+                return metal_reflectance(facets, incoming, color, cos, outgoing) * metal + coat
 
             glossy = reflection(facets, horizon, incoming, reflectance)
             self._add(metal + coat_odds, LobeKind.GLOSSY, glossy)
@@ -296,7 +303,7 @@ class BSDF:
         share = clearcoat_reflectance(parameters, frame.horizon, frame.incoming)
         self.emission, share = self.emission * (1 - share), share * self._outside()
         facets = GGX.of(frame.reflecting(frame.horizon), parameters.clearcoat_roughness)
-        lobe = reflection(facets, frame.horizon, frame.incoming, lambda _: WHITE * (share * body))
+        lobe = reflection(facets, frame.horizon, frame.incoming, lambda *_: WHITE * (share * body))
         self._cover(body, share, LobeKind.CLEARCOAT, lobe)
         self._layers.append((share, Look(BLACK, share * body, share * body, facets.normal)))
 

@@ -143,3 +143,39 @@ def test_a_sheet_scatters_to_both_sides_by_its_pdf(backend):
         assert len(own) / len(directions) == pytest.approx(share, abs=0.01)
         pdf = bsdf.pdf(Vec3(*np.moveaxis(side * hemisphere(), -1, 0))) / share
         assert chi_square(own, lambda _, pdf=pdf: pdf) > 1e-3
+
+
+def random_walk(color, angle, alphas, count=20_000):
+    """The albedo of a Smith microsurface of metal, bounce by bounce (Heitz et al., 2016)."""
+    random, stretch = np.random.default_rng(2), np.array([*alphas, 1])
+    rays = np.tile([np.sin(angle), 0, -np.cos(angle)], (count, 1))
+    depths, colors, within = np.zeros(count), np.ones((count, 3)), np.arange(count)
+    while len(within):
+        view = -rays[within] * stretch
+        area = (np.linalg.norm(view, axis=1) + view[:, 2]) / 2  # of the facets that face the ray
+        depths[within] += view[:, 2] * random.exponential(size=len(within)) / area
+        view, within = view[depths[within] > 0], within[depths[within] > 0]
+        view /= np.linalg.norm(view, axis=1, keepdims=True)
+        z, turn = random.uniform(-view[:, 2], 1), random.uniform(0, 2 * np.pi, len(within))
+        r = np.sqrt(1 - z * z)
+        facets = (view + np.stack([r * np.cos(turn), r * np.sin(turn), z], axis=1)) * stretch
+        facets /= np.linalg.norm(facets, axis=1, keepdims=True)
+        cos = -(rays[within] * facets).sum(axis=1, keepdims=True)
+        colors[within] *= color + (1 - color) * (1 - cos) ** 5
+        rays[within] += 2 * cos * facets
+    return colors.mean(axis=0)
+
+
+@pytest.mark.parametrize("shading", [None, (0.006, 0.008, 0.99995)], ids=["flat", "tilted"])
+@pytest.mark.parametrize("angle", [0.1, 0.8, 1.3])
+@pytest.mark.parametrize(("roughness", "anisotropy"), [(0.4, 0), (0.7, 0), (1, 0), (0.5, 0.8)])
+def test_rough_metal_is_as_deep_as_a_random_walk_leaves_it(roughness, anisotropy, angle, shading):
+    """With one tint for all bounces, the green is up to 2.4 times too bright."""
+    color, alpha = np.array([0.9, 0.3, 0.05]), roughness**2
+    walked = random_walk(color, angle, (alpha + (1 - alpha) * anisotropy**2, alpha))
+    metal = pyrt.PBR(tuple(color), roughness, metallic=1, anisotropy=anisotropy)
+    bsdf = bsdf_of(metal, angle, UP, shading)
+    sampled = bsdf.sample(*np.random.default_rng(1).random((4, 20_000), np.float32)).weight
+    value = bsdf.evaluate(Vec3(*np.moveaxis(hemisphere()[1::3, 1::4], -1, 0))).value
+    for found in (np.mean([*sampled], axis=1), 2 * np.pi * np.mean([*value], axis=(1, 2))):
+        np.testing.assert_allclose(found, walked, rtol=0.06, atol=0.003)

@@ -188,6 +188,11 @@ def test_the_denoiser_is_told_the_albedo_of_each_layer():
     assert found.cover == pytest.approx(1)
 
 
+def test_the_denoiser_is_told_how_deep_rough_metal_is():
+    found = guides_of(pyrt.Metal((0.9, 0.5, 0.2), 1))
+    np.testing.assert_allclose(found.body, found.albedo, rtol=0.1)
+
+
 def test_the_denoiser_looks_through_clear_glass_and_at_frosted_glass():
     assert guides_of(Glass(roughness=0.05)).cover == 0
     assert guides_of(Glass(roughness=0.3)).cover == pytest.approx(1)

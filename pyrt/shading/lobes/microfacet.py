@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from ...tracing.control import select
 from ...tracing.switch import same
 from .. import directions
 from ..directions import Thinning
-from ..parameters import absent
+from ..parameters import WHITE, absent
 from .lobe import NO_RESPONSE, Lobe, Response, Scatter
 
 LEAST_ALPHA = 1e-4
+
+Reflectance: TypeAlias = Callable[[Field, Vec3], Vec3]  # by a facet's cosine, and the ray it sends
 
 
 class Grain(NamedTuple):
@@ -64,21 +66,39 @@ class GGX(NamedTuple):
         halfway = directions.cap(normal, 1 + view.dot(normal), u, v) + view + normal * 1e-6
         return self._stretch(halfway)
 
+    def _breadth(self, direction: Vec3) -> Field:
+        """(1 + 2Λ) · |cos|, with Smith's Λ."""
+        normal, alpha, grain = self
+        cos = -direction.dot(normal)
+        square = alpha**2 + (1 - alpha**2) * cos * cos
+        if grain:
+            square = square + (grain.alpha**2 - alpha**2) * direction.dot(grain.along) ** 2
+        return np.sqrt(square)
+
+    def escaping(self, incoming: Vec3, outgoing: Vec3) -> Field:
+        """The share of a facet's reflection that meets no other facet: Smith's G₂ / G₁."""
+        down, up = (np.maximum(x.dot(self.normal), 1e-6) for x in (-incoming, outgoing))
+        before, after = self._breadth(incoming), self._breadth(outgoing)
+        return up * (before + down) / (up * before + down * after)
+
+    def albedo(self, color: Vec3) -> Vec3:
+        """Of facets of this colour, under even light, over all bounces (Kulla and Conty, 2017)."""
+        alpha = self.mean_alpha()
+        odds = alpha * (0.25 + 1.2 * alpha)  # of one more bounce: a fit to (1 − Ē) / Ē
+        return Vec3(*(x / (1 + odds * np.maximum(1 - x, 0.0)) for x in color))
+
     def density(self, incoming: Vec3, halfway: Vec3) -> Field:
         """Of the ray that a `facet` mirrors. `halfway` is that facet's normal, of any length."""
         normal, alpha, grain = self
         size, height = halfway.dot(halfway) + 1e-12, halfway.dot(normal)
-        cos = -incoming.dot(normal)
-        seen = alpha**2 + (1 - alpha**2) * cos * cos
         if grain:
             narrowed = alpha / grain.alpha
             level = halfway.dot(grain.across) ** 2 + (narrowed * halfway.dot(grain.along)) ** 2
-            seen = seen + (grain.alpha**2 - alpha**2) * incoming.dot(grain.along) ** 2
         else:
             aside = halfway.cross(normal)
             narrowed, level = 1.0, aside.dot(aside)
         spread = (level + (alpha * height) ** 2 + 1e-20) / size
-        visible = 2 * (cos + np.sqrt(seen))
+        visible = 2 * (-incoming.dot(normal) + self._breadth(incoming))
         return select(height > 0, (alpha / spread) ** 2 * narrowed / (math.pi * visible), 0.0)
 
 
@@ -88,19 +108,20 @@ class Microfacet(NamedTuple):
     facets: GGX
     geometric: Vec3
     incoming: Vec3
-    reflectance: Callable[[Field], Vec3]  # by the cosine at the facet
+    reflectance: Reflectance
 
     def sample(self, u: Field, v: Field, w: Field) -> Scatter:
         facet = self.facets.facet(self.incoming, u, v)
-        direction = directions.keep_above(directions.reflect(self.incoming, facet), self.geometric)
-        return Scatter(direction, self.reflectance(-self.incoming.dot(facet)))
+        outgoing = directions.reflect(self.incoming, facet)
+        direction = directions.keep_above(outgoing, self.geometric)
+        return Scatter(direction, self.reflectance(-self.incoming.dot(facet), outgoing))
 
     def evaluate(self, direction: Vec3) -> Response:
         value, pdf = NO_RESPONSE
         for outgoing in (direction, directions.reflect(direction, self.geometric)):
             density = self.facets.density(self.incoming, outgoing - self.incoming)
             cos = mirroring_cos(self.incoming, outgoing)
-            value, pdf = value + self.reflectance(cos) * density, pdf + density
+            value, pdf = value + self.reflectance(cos, outgoing) * density, pdf + density
         return select(direction.dot(self.geometric) > 0, Response(value, pdf), NO_RESPONSE)
 
 
@@ -122,8 +143,9 @@ class TiltedMicrofacet(NamedTuple):
         ggx, geometric, incoming, reflectance = self.lobe
         facets, rays = self._thinning()
         facet = facets.apply(ggx.facet(incoming, u, v))
-        direction = directions.keep_above(directions.reflect(incoming, facet), geometric)
-        return Scatter(rays.apply(direction), reflectance(-incoming.dot(facet)))
+        outgoing = directions.reflect(incoming, facet)
+        direction = directions.keep_above(outgoing, geometric)
+        return Scatter(rays.apply(direction), reflectance(-incoming.dot(facet), outgoing))
 
     def evaluate(self, direction: Vec3) -> Response:
         ggx, geometric, incoming, reflectance = self.lobe
@@ -136,15 +158,21 @@ class TiltedMicrofacet(NamedTuple):
             cos, seen = (np.maximum(-incoming.dot(f), 0.0) for f in (facet, drawn))
             density = ggx.density(incoming, directions.reflect(incoming, drawn) - incoming)
             density = density * (thinned * factor * seen / (cos + 1e-9))
-            value, pdf = value + reflectance(cos) * density, pdf + density
+            value, pdf = value + reflectance(cos, outgoing) * density, pdf + density
         return Response(value, pdf)
 
 
-def reflection(
-    facets: GGX, horizon: Vec3, incoming: Vec3, reflectance: Callable[[Field], Vec3]
-) -> Lobe:
+def reflection(facets: GGX, horizon: Vec3, incoming: Vec3, reflectance: Reflectance) -> Lobe:
     lobe = Microfacet(facets, horizon, incoming, reflectance)
     return lobe if same(facets.normal, horizon) else TiltedMicrofacet(lobe)
+
+
+def metal_reflectance(facets: GGX, incoming: Vec3, color: Vec3, cos: Field, outgoing: Vec3) -> Vec3:
+    """Schlick's at the first facet. Light that meets more facets takes the colour of each."""
+    mean = Vec3(*np.minimum(mix(color, WHITE, 1 / 21), 1.0))  # of Schlick's, over all angles
+    later: Vec3 = mix(facets.albedo(mean), WHITE, facets.escaping(incoming, outgoing))
+    first: Vec3 = mix(color, WHITE, (1 - cos) ** 5)
+    return first * later
 
 
 def mirroring_cos(incoming: Vec3, outgoing: Vec3) -> Field:
