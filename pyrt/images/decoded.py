@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from .color_spaces import SRGB, ColorSpace
 
 MAX_SIDE = 32768
 MAX_PIXELS = 2**27  # 16,384 × 8,192
+_UNREAD = {rb"\xabKTX 20": "KTX2", rb"\xabKTX 11": "KTX", rb"DDS ": "DDS", rb"....ftypavi": "AVIF"}
 
 Levels = NDArray[np.uint8 | np.uint16 | np.float32]
 
@@ -33,6 +35,11 @@ def check_dimensions(name: str, width: int, height: int) -> None:
         )
     if min(width, height) < 1:
         raise ValueError(f"{name} has no pixels.")
+
+
+def unread_format(file: bytes) -> str | None:
+    """Its name, if it is one that models use and pyrt has no reader for."""
+    return next((name for mark, name in _UNREAD.items() if re.match(mark, file, re.S)), None)
 
 
 def damaged(name: str, cause: object) -> ValueError:

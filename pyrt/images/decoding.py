@@ -14,7 +14,7 @@ from PIL import ImageCms, ImageOps
 from PIL.Image import Image
 
 from . import exr, exr_header, icc, radiance, tagging, tiff
-from .decoded import MAX_PIXELS, Decoded, Levels, check_dimensions, damaged
+from .decoded import MAX_PIXELS, Decoded, Levels, check_dimensions, damaged, unread_format
 
 FORMATS = "PNG, JPEG, WebP, TGA, TIFF, BMP, EXR or Radiance HDR"
 _BY_PILLOW = "PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "TGA"
@@ -24,6 +24,10 @@ _BAND = 256  # rows at a time, so that a large image is never in memory three ti
 
 
 def decode(name: str, file: bytes) -> Decoded:
+    if kind := unread_format(file):
+        raise ValueError(
+            f"{name} is in {kind} format, which pyrt cannot read. Save it as {FORMATS}."
+        )
     if file.startswith(exr_header.MAGIC):
         return _exr(name, file)
     return _radiance(name, file) if file.startswith(b"#?") else _common(name, file)

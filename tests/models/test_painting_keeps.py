@@ -7,7 +7,7 @@ from painted import add_square, normal_map, spelled_out, waves
 
 import pyrt
 from pyrt import PBR, cli, mix, where
-from pyrt.errors.notices import listening
+from pyrt.errors.notices import collected, listening
 from pyrt.library.texture_file import from_text
 from tests.gltf import Glb
 
@@ -100,6 +100,7 @@ def test_the_size_follows_a_map_that_a_transform_repeats():
         assert size([64, 1]) == (256, 2048)
 
 
+@pytest.mark.filterwarnings("ignore:The model has an unlit")
 def test_an_unlit_material_stays_so_or_becomes_no_metal():
     doc = plates(mapped(waves(0), extensions={"KHR_materials_unlit": {}}))
     assert spelled_out(baked(shaded, doc))["M0"]["extensions"] == {"KHR_materials_unlit": {}}
@@ -121,13 +122,57 @@ def test_materials_that_differ_only_in_their_numbers_both_see_their_models():
     np.testing.assert_allclose(found, [(0.45, 0.05, 0.05), (0.9, 0.1, 0.1)], rtol=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore:.*drawn without it")
+@pytest.mark.filterwarnings("ignore:pyrt cannot read KTX2")
 def test_an_image_that_cannot_be_read_is_never_replaced():
     doc, ktx = plates(mapped(waves(0))), b"\xabKTX 20\xbb\r\n\x1a\n" + bytes(64)
     doc.tree["images"][0] = {"bufferView": doc.view(ktx), "mimeType": "image/ktx2"}
-    with pytest.raises(ValueError, match="M0's baseColor image is in a format"):
+    with pytest.raises(ValueError, match=r"M0's baseColor image is in a format.*ktxdecompress"):
         baked(shaded, doc)
     assert ktx in baked(lambda p: p.material.replace(roughness=0.1), doc)
+
+
+def notes_of_a_render(doc, material=None):
+    mesh = doc.load() if material is None else doc.load().wearing(material)
+    with collected() as notes:
+        pyrt.render(pyrt.Scene([mesh]), 2, 2, 1, backend="numpy")
+    return notes
+
+
+@pytest.mark.parametrize(
+    ("extension", "file", "kind"),
+    [
+        ("KHR_texture_basisu", b"\xabKTX 20\xbb\r\n\x1a\n", "KTX2"),
+        ("EXT_texture_avif", b"\0\0\0\x1cftypavif", "AVIF"),
+        ("MSFT_texture_dds", b"DDS |", "DDS"),
+    ],
+)
+def test_an_image_in_a_format_that_pyrt_lacks_is_not_called_damaged(extension, file, kind):
+    doc, file = plates(mapped(waves(0))), file + bytes(128)
+    doc.using(extension)
+    source = doc.add("images", bufferView=doc.view(file), mimeType=f"image/{kind.lower()}")
+    doc.tree["textures"][0]["extensions"] = {extension: {"source": source}}
+    assert notes_of_a_render(doc) == []  # it has a PNG to fall back on
+    del doc.tree["textures"][0]["source"]
+    (note,) = notes_of_a_render(doc)
+    assert f"cannot read {kind} images" in note and "PNG or JPEG" in note
+    assert ("ktxdecompress" in note) == (kind == "KTX2")
+    with pytest.raises(ValueError, match=f"is in {kind} format, which pyrt cannot read. Save it"):
+        pyrt.ImageTexture(file)
+
+
+def test_a_note_names_what_a_render_does_not_show_of_a_material():
+    def coated(factor):
+        def make(doc):
+            coat = {"clearcoatNormalTexture": {"index": doc.texture(normal_map())}}
+            return {"extensions": {"KHR_materials_clearcoat": coat | {"clearcoatFactor": factor}}}
+
+        return make
+
+    unlit = {"extensions": {"KHR_materials_unlit": {}}}
+    doc = plates(unlit, unlit, coated(1))
+    first, second = notes_of_a_render(doc)
+    assert "unlit" in first and "clearcoat with its own normal map" in second
+    assert notes_of_a_render(doc, PBR()) == notes_of_a_render(plates(coated(0))) == []
 
 
 def test_a_turned_normal_map_keeps_its_direction_when_tangents_are_added():

@@ -19,6 +19,8 @@ import pyrt
 from pyrt import PBR, cli, mix, where
 from tests.gltf import Glb, complaints, examined
 
+pytestmark = pytest.mark.filterwarnings("ignore:The model has a clearcoat with its own normal")
+
 DARK = 0.01
 CENTRES = {"size": SIDE, "samples": 1}
 MIRRORED = SQUARE_UV * (-1, 1) + (1, 0)

@@ -22,7 +22,7 @@ from ...scene.models.asset.document import Json
 from ...scene.models.asset.gltf_materials import SLOTS
 from ...scene.models.atlas import Atlas
 from ...scene.models.model import Model
-from ...scene.models.own import is_unreadable, map_sizes
+from ...scene.models.own import how_to_convert, is_unreadable, map_sizes
 from ...scene.models.part_materials import digits
 from .baker import Layout
 from .inventory import Inventory
@@ -129,11 +129,10 @@ def layouts(
 def _check_readable(materials: Sequence[Json], kept: frozenset[str]) -> None:
     """A map that is baked again from an image that pyrt cannot read would lose that image."""
     for said, slot in product(materials, sorted(SLOTS.keys() - kept_slots(kept))):
-        if any(map(is_unreadable, gltf_materials.in_slot(said, slot))):
+        if lost := next(filter(is_unreadable, gltf_materials.in_slot(said, slot)), None):
             raise ValueError(
                 f"{said.get('name') or 'A material'}'s {slot} image is in a format that pyrt "
-                "cannot read, so painting over it would lose it. Save the model with PNG or JPEG "
-                "images. For KTX2, run: npx @gltf-transform/cli ktxdecompress in.glb out.glb"
+                f"cannot read, so painting over it would lose it. {how_to_convert(lost)}"
             )
 
 

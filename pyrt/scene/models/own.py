@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ...errors.notices import warn
+from ...images.decoded import unread_format
 from ...images.texels import Texels
 from ...ir.buffer import Buffer
 from ...maths.vec import Field, Vec2, Vec3
@@ -22,7 +23,15 @@ from ...shading.underneath import GREY
 from ...tracing.control import lookup, select
 from ...tracing.tree import Record, leaves, map_leaves
 from .asset.document import CLAMP, MIRROR, Json
-from .asset.gltf_materials import EXTENDED, LOOKS, TRANSFORM, UNLIT, media_type, uv_set
+from .asset.gltf_materials import (
+    COAT_NORMALS,
+    EXTENDED,
+    LOOKS,
+    TRANSFORM,
+    UNLIT,
+    media_type,
+    uv_set,
+)
 
 _WRAPS = {CLAMP: "clamp", MIRROR: "mirror"}
 _NEAREST = 9728
@@ -30,6 +39,9 @@ _F0 = 0.04  # what a dielectric reflects head on
 _FINISH = {"metallicFactor": 0, "roughnessFactor": GREY.roughness}
 _GREY = {"pbrMetallicRoughness": {"baseColorFactor": [*[GREY.color] * 3, 1], **_FINISH}}
 _WHITE = {"pbrMetallicRoughness": _FINISH}
+_FROM_KTX2 = (
+    "With KTX-Software installed, run: npx @gltf-transform/cli ktxdecompress in.glb out.glb"
+)
 
 UvSets = Callable[[int], Buffer | None]  # by number, but for the first: each face's corners
 
@@ -50,6 +62,10 @@ def material(given: Json, uv_sets: UvSets, tinted: bool, has_tangents: bool) -> 
     said = or_plain(given, tinted)
     images = _Images(_title(said), uv_sets)
     extensions = {k.removeprefix(LOOKS): v for k, v in said.get("extensions", {}).items()}
+    if "unlit" in extensions:
+        warn("The model has an unlit material. A render shows it as a lit, matte one.")
+    if (coat := extensions.get("clearcoat", {})).get("clearcoatFactor") and COAT_NORMALS in coat:
+        warn("The model has a clearcoat with its own normal map. A render shows that coat smooth.")
     inputs = _base(said, extensions.get("pbrSpecularGlossiness"), images, tinted)
     for name, (extension, key, usual, channel) in EXTENDED.items():
         if extension in extensions:
@@ -195,6 +211,12 @@ def is_unreadable(texture: Json) -> bool:
     return False
 
 
+def how_to_convert(texture: Json) -> str:
+    """The remedy for one that `is_unreadable`."""
+    said = "Save the model with PNG or JPEG images."
+    return f"{said} {_FROM_KTX2}" if unread_format(texture["image"]) == "KTX2" else said
+
+
 class _Images(NamedTuple):
     name: str  # of each, in messages
     uv_sets: UvSets
@@ -206,6 +228,12 @@ class _Images(NamedTuple):
 
     def image(self, texture: Json, data: bool) -> UntaggedImageTexture | None:
         if not texture or not texture["image"]:
+            return None
+        if kind := unread_format(texture["image"]):
+            warn(
+                f"pyrt cannot read {kind} images, so the model is drawn without them. "
+                + how_to_convert(texture)
+            )
             return None
         sampler = texture["sampler"]
         across, down = (_WRAPS.get(sampler.get(key), "repeat") for key in ("wrapS", "wrapT"))

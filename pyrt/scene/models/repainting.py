@@ -15,7 +15,7 @@ from . import converting
 from .asset import gltf_materials, vertices
 from .asset.building import v_down
 from .asset.document import VARIANTS, Asset, Json, objects
-from .asset.gltf_materials import LOOKS, SLOTS, UNLIT, UNLIT_SLOTS, Coat, take_over
+from .asset.gltf_materials import COAT_NORMALS, LOOKS, SLOTS, UNLIT, UNLIT_SLOTS, Coat, take_over
 from .asset.nodes import Hierarchy, put_under
 from .asset.pruning import prune
 from .atlas import Atlas
@@ -26,7 +26,6 @@ from .own import or_plain
 _KEPT = "name", "doubleSided", "extras"  # of a material, with the extensions that are not its look
 # What pyrt neither draws nor bakes stays under a texture that is painted over it, but for these.
 _INSTEAD = UNLIT, f"{LOOKS}pbrSpecularGlossiness"
-_COAT_NORMALS = "clearcoatNormalTexture"
 _SHIFTED = -1  # stands for a baked material: the same material, on UV sets that have moved up
 
 
@@ -192,11 +191,11 @@ def _coated(old: Json, baked: BakedMaterial, textures: gltf_materials.TextureWri
         own = olds[volume]
         thickness = {} if own.get("thicknessFactor") else new.get("extensions", {}).get(volume, {})
         new.setdefault("extensions", {})[volume] = own | thickness
-    if covers and _COAT_NORMALS in olds.get(coat, ()) and coat in new.get("extensions", {}):
+    if covers and COAT_NORMALS in olds.get(coat, ()) and coat in new.get("extensions", {}):
         if baked.atlas.fresh:
             warn("The clearcoat's own normal map does not suit the new UVs, so it is left out.")
         else:
-            take_over(new, old, ("extensions", coat, _COAT_NORMALS))
+            take_over(new, old, ("extensions", coat, COAT_NORMALS))
     return {key: value for key, value in new.items() if value != {} or key == "extras"}
 
 

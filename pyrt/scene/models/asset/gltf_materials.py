@@ -15,6 +15,7 @@ from .document import Asset, Json, objects
 TRANSFORM = "KHR_texture_transform"
 LOOKS = "KHR_materials_"  # how the names of the extensions for a material's look begin
 UNLIT = f"{LOOKS}unlit"
+COAT_NORMALS = "clearcoatNormalTexture"
 # PBR's inputs that are a factor times a texture in one of those: the extension, how its two keys
 # begin, the factor's default, and the texture's first channel.
 EXTENDED: dict[str, tuple[str, str, float | tuple[float, ...], int]] = {
