@@ -1,0 +1,1 @@
+"""Textures held as texels, so that a filter can see their neighbours."""
