@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from .api.jit import jit
     from .api.rendering import render
     from .images.maps import Map
+    from .rasters.raster import Raster
     from .scene.lights.environment import Environment
     from .scene.shapes.mesh import Mesh
     from .shading.image_texture import ImageTexture
@@ -72,6 +73,7 @@ __all__ = [
     "Perlin",
     "Quad",
     "Range",
+    "Raster",
     "RenderWarning",
     "Rings",
     "Scene",
@@ -113,6 +115,7 @@ _LAZY = {
     "Map": "images.maps",
     "Mesh": "scene.shapes.mesh",
     "MapSet": "api.baking",
+    "Raster": "rasters.raster",
     "bake": "api.baking",
     "export": "api.exporting",
     "interact": "api.interact",

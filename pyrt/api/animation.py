@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..backends.driver import Progress
 from ..errors import checks
 from ..errors.notices import collected
-from ..images import animated, files, raster
+from ..images import animated, bitmap, files
 from ..images.image import Image
 from ..integrator import MAX_SAMPLES
 from ..integrator.flat import Flat
@@ -74,7 +74,7 @@ class Animation:
         format = files.format_of(path)
         if format not in animated.FORMATS:
             return self._save_numbered(path)
-        most, longest = animated.MAX_PIXELS, raster.MAX_WEBP_SIDE
+        most, longest = animated.MAX_PIXELS, bitmap.MAX_WEBP_SIDE
         if len(self) * math.prod(self.size) > most or max(self.size) > longest:
             raise ValueError(
                 f"One animated file holds at most {most:,} pixels over all its frames, and "

@@ -15,6 +15,7 @@ from ..integrator.flat import Flat
 from ..library.params import DENOISE
 from ..library.texture_file import Values
 from ..library.view import View
+from ..rasters.cache import Lease
 from ..tracing.limit import tracing_for
 
 
@@ -54,7 +55,8 @@ class Renderer:
         **work: Unpack[Work],
     ) -> None:
         self._file, self._samples = view.file, checks.whole("samples", samples, 1, MAX_SAMPLES)
-        with tracing_for(work.get("backend", "auto"), *size, samples):
+        self._rasters = Lease(work.get("workers"))
+        with tracing_for(work.get("backend", "auto"), *size, samples), self._rasters.in_use():
             picture = view.picture(view.file.values(params, seed), options, is_compiled(work))
             self._flat, self._tone = isinstance(picture, Flat), view.tone(options)
             job = Job(picture, *size, 0 if seed is None else seed, denoise=DENOISE.parse(denoise))

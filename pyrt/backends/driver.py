@@ -27,12 +27,13 @@ from .denoiser import denoise
 from .desktop import SUCCESSORS, Backend, NumpyBackend, Preparing, WasmBackend
 from .executors import count_workers, pool
 from .film import Film, Sums
-from .numpy import samples_to_fill
+from .numpy import rehearsal, samples_to_fill
 from .planner import BATCH, SHORTEST_TIMING, tile_size
 from .schedule import Schedule, Task
 
 Progress = Callable[[int, int], object]
 
+_FEW_PATHS = 144
 _IN_FLIGHT_ELSEWHERE = 64  # tasks, for an executor whose size is not known
 _TAKEN_OVER = (
     "%s took over from the CPU. It rounds differently, so the last bits may differ from "
@@ -81,6 +82,12 @@ class Driver:
         offered = [] if executor else [name for name, s in SUCCESSORS.items() if s.is_offered()]
         self._chooser = Chooser(backend, offered, warn)
         self._program = self._chooser.trace(job)
+        # Rasters are filled here and now, since Ctrl-C would not reach another thread.
+        if self._program:
+            self._program.inputs(job)
+        else:
+            with np.errstate(all="ignore"):
+                list(islice(rehearsal(job, _FEW_PATHS), 2))
         if self._program and audit:  # a global that has changed shows in the graph's size
             size = len(walk(leaves((self._program.spawn, self._program.bounce or ()))))
             for notice in check_agreement(job, size):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
@@ -22,6 +22,10 @@ class _Inline(Executor):
         future: Future[T] = Future()
         future.set_result(function(*args, **kwargs))
         return future
+
+    def map(self, fn: Callable[..., T], *items: Iterable[object], **_: object) -> Iterator[T]:
+        """One at a time, as each is asked for."""
+        return map(fn, *items)
 
 
 def count_workers(workers: int | None) -> int:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from pyodide.ffi import JsProxy
 
 from ..errors import checks
 from ..errors.explaining import SourceError, explain
-from ..errors.notices import listening
+from ..errors.notices import Listener, listening
 from ..integrator.flat import Flat
 from ..library.params import SEED, Param, parse_all
 from ..library.texture_file import TextureFile, from_text
@@ -22,6 +23,7 @@ from ..library.view import View
 from ..maths.vec import Vec3
 from ..shading.definition import Definition
 from ..shading.interaction import scattered
+from ..shading.raster_settings import blank_rasters
 from . import options
 from . import playground_models as models
 from .playground_compression import Compression
@@ -36,6 +38,7 @@ from .session import Request, Session
 MAX_PARAMS = 100
 TRIAL_POINTS = 5
 HASTE = 3  # a slider's picture is due in 60 ms, and also waits for the tiles under way
+QUIET = 0.4  # seconds of a request, before its rasters show their progress
 RESERVE = 2**22  # bytes with which to report that there are no more
 
 
@@ -67,8 +70,7 @@ class Playground:
         elif action in ("run", "export", "maps", "tile"):
             if action == "run":
                 session.claim()
-            busy = listening(lambda work: reply("loading", message=work, share=0.9))
-            with self._reported(request, reply), busy:
+            with self._reported(request, reply), listening(_relay_of_work(reply)):
                 async with self._checking:
                     await self._store.mount(request.get("files", {}), reply)
                 await models.fetch_reader(self.page, request, reply)
@@ -226,7 +228,11 @@ class Playground:
     def _try(self, file: TextureFile, definition: Definition, p: Vec3) -> None:
         """Calls the texture once on a few real points: that is the call whose `print` shows."""
         with file.explained("texture"):
-            self._covers = definition.read(p, lambda outputs: outputs.covers)
+            with blank_rasters() as met:
+                self._covers = definition.read(p, lambda outputs: outputs.covers)
+            if met and self.output.text != self._preamble:  # what it prints must be true
+                self.output.again(self._preamble)
+                definition.read(p, lambda outputs: outputs.covers)
         self.output.mute()
         self._quiet = self.output.text == self._preamble
 
@@ -248,6 +254,21 @@ class Playground:
                 fault = SourceError(reason, request["name"], fault.line)
             reply("fault", line=fault.line, reason=fault.reason, spent=spent)
             raise ValueError(str(fault) if fault.line else _sentence(fault.reason)) from None
+
+
+def _relay_of_work(reply: Reply) -> Listener:
+    """Rasters that are filled at once show nothing, so that a slider does not flicker."""
+    due = perf_counter() + QUIET
+
+    def relay(work: str, share: float | None) -> None:
+        nonlocal due
+        if share is None:
+            reply("loading", message=work, share=0.9)
+        elif perf_counter() > due:
+            due = perf_counter() + QUIET / 4
+            reply("loading", message=f"{work}…", share=share)
+
+    return relay
 
 
 def _key(request: Request) -> object:

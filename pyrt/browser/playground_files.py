@@ -16,6 +16,7 @@ from ..api.baking.engines import ENGINES
 from ..api.baking.inventory import Inventory
 from ..api.baking.options import BakeOptions
 from ..errors.notices import collected, warn
+from ..images import files
 from ..library.sizes import parse_size
 from ..scene.models import unwrapping
 from ..scene.models.normals import Floats
@@ -41,7 +42,11 @@ async def export(
         if kind == "render":
             content = await _render(session, tuned, request, reply)
         elif kind in exporting.TARGETS:
-            content = exporting.export(tuned.file.tuned(stem), kind, tuned.values).encode()
+            text = exporting.export(tuned.file.tuned(stem), kind, tuned.values)
+            content, zipped = text.encode(), bool(text.images)
+            if zipped:
+                name = f"{stem}.{exporting.TARGETS[kind].ending}"
+                content = files.zipped([(name, content), *text.images.items()])
         else:
             content, zipped = _map(tuned, stem, request, reply)
     for notice in notices:

@@ -30,13 +30,20 @@ class Output(io.TextIOBase):
     def __init__(self) -> None:
         self.text = ""
         self._reply: Reply | None = None
+        self._last: Reply | None = None  # also while it is muted
         self._sent = 0
 
     def listen(self, reply: Reply, text: str) -> None:
         """Takes over the standard streams, and goes on from this text."""
         sys.stdin, sys.stdout, sys.stderr = NoInput(), self, self
-        self._reply, self.text, self._sent = reply, text, 0
+        self._reply = self._last = reply
+        self.text, self._sent = text, 0
         self._send()
+
+    def again(self, text: str) -> None:
+        """Goes back to this text."""
+        if self._last:
+            self.listen(self._last, text)
 
     def mute(self) -> None:
         """Drops what follows: a render may call a texture thousands of times."""

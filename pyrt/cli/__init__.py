@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from . import animate, bake, export, listing, render
-from .console import EXPECTED, note, noting, piping, reason, stopping
+from .console import EXPECTED, note, noting, piping, reason, showing_work, stopping
 from .guard import watching
 from .parser import Parser
 
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         words, name = [*words[1:2], "--help"], "".join(words[1:2]).lower()
 
     try:
-        with stopping() as signals, piping(), noting(), watching():
+        with stopping() as signals, piping(), noting(), watching(), showing_work():
             if name in commands.choices:
                 arguments = commands.choices[name].read(words[1:])
             else:

@@ -14,7 +14,7 @@ from ..api.baking.options import BakeOptions
 from ..api.baking.sets import key_of, save_loose
 from ..api.renderer import Work
 from ..errors import checks
-from ..images import files, raster
+from ..images import bitmap, files
 from ..images.maps import Map
 from . import guard
 from .arguments import given, is_folder, output_path
@@ -117,8 +117,8 @@ def _write_maps(arguments: Namespace, bake: Bake, suffix: str, every: list[str])
     files.check_writable(output if named else folder / f"{file.name}_color.png", Map.FORMATS)
     names, kinds, size = bake.names(arguments.map), bake.kinds(arguments.map), bake.size
     for kind in kinds:
-        raster.check_fit(format, size, grey=bake.inventory.depth(kind) == 1)
-    if "height" in kinds and format not in raster.FLOAT:
+        bitmap.check_fit(format, size, grey=bake.inventory.depth(kind) == 1)
+    if "height" in kinds and format not in bitmap.FLOAT:
         bake.check_levels()
     listed = "all" in names or (len(kinds) > 1 and "height" in kinds)
     sets = bake.sets(several=len(kinds) > 1)
@@ -148,7 +148,7 @@ def _write_maps(arguments: Namespace, bake: Bake, suffix: str, every: list[str])
         for group in [names or kinds] if together else ([k] for k in kinds):
             maps = _bake(arguments, bake, group, title)
             model = model or maps.unwrapped()
-            for name, own in save_loose(maps, batch, paths, format in raster.FLOAT).items():
+            for name, own in save_loose(maps, batch, paths, format in bitmap.FLOAT).items():
                 scales[name] |= own
             for key, baked in maps.items():
                 _remark(baked, paths[key], arguments)
@@ -166,12 +166,12 @@ def _write_maps(arguments: Namespace, bake: Bake, suffix: str, every: list[str])
 
 def _remark(baked: Map, path: Path, arguments: Namespace) -> None:
     format = files.format_of(path)
-    if baked.kind == "height" and format in raster.EIGHT_BIT:
+    if baked.kind == "height" and format in bitmap.EIGHT_BIT:
         note(f"{path.name} has only 256 heights. PNG, TIFF and .r16 have 65,536.")
-    if format in raster.RAW:
+    if format in bitmap.RAW:
         height, width = baked.values.shape
         note(f"{path.name} is {width}×{height}, 16-bit, little-endian, top row first.")
-    if format not in raster.FLOAT:
+    if format not in bitmap.FLOAT:
         if baked.levels != (0, 1):
             ends = "black is {:.7g} and white is {:.7g}".format(*baked.levels)
             if arguments.model is not None:

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from ..api.renderer import Work
 from ..backends.driver import Progress
+from ..errors.notices import listening
 from . import guard
 
 EXPECTED = OSError, MemoryError, ValueError, TypeError, ImportError  # of bad input, and not of bugs
@@ -121,6 +122,25 @@ def progress_bar(title: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield progress
+
+
+@contextmanager
+def showing_work() -> Iterator[None]:
+    """Gives a bar to each piece of work that tells its progress, as a raster's filter does."""
+    bars: dict[str, Progress] = {}
+    with ExitStack() as shown:
+
+        def show(work: str, share: float | None) -> None:
+            if share == 1:
+                bars.clear()
+                shown.close()
+            elif share is not None:
+                if work not in bars:
+                    bars[work] = shown.enter_context(progress_bar(work))
+                bars[work](round(1000 * share), 1000)
+
+        with listening(show):
+            yield
 
 
 @contextmanager

@@ -37,7 +37,13 @@ def run(arguments: Namespace) -> None:
     options = given(arguments, "params", "seed")
     note_idle_seed(arguments)
     if arguments.output == "-":
-        print(export(arguments.file, to, **options), end="")
+        text = export(arguments.file, to, **options)
+        if text.images:
+            raise ValueError(
+                f"{arguments.file.name} has rasters, whose images go beside the shader. Give -o a "
+                "file or a folder."
+            )
+        print(text, end="")
         return
     own = TARGETS[to].ending
     destination = partial(output_path, arguments.output, arguments.file.name, f".{own}")
@@ -45,7 +51,4 @@ def run(arguments: Namespace) -> None:
     if files.format_of(path) in _ENDINGS - {own}:
         raise ValueError(f"Cannot write {path}: that names another kind of file. End it in .{own}.")
     text = export(arguments.file, to, **options)
-    path = destination()
-    with files.replacing(path) as output:
-        output.write(text.encode())
-    print(path)
+    print(*text.save(destination()), sep="\n")

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..api.renderer import Interrupted
 from ..api.rendering import render
-from ..images import files, raster
+from ..images import bitmap, files
 from ..images.image import Image
 from ..library.params import SAMPLES
 from ..library.sizes import parse_size
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
     width, height = file.view.size if arguments.size is None else parse_size(arguments.size)
     destination = partial(output_path, arguments.output, file.name, ".png", Image.FORMATS)
     path = destination()
-    raster.check_fit(files.format_of(path), (width, height))
+    bitmap.check_fit(files.format_of(path), (width, height))
     try:
         with working(arguments) as work, progress_bar(path.name) as progress:
             options: Values = {**view_of(arguments), **work}

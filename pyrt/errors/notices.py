@@ -11,7 +11,9 @@ from traceback import walk_stack
 from .location import is_guest
 
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
-_listener: ContextVar[Callable[[str], object] | None] = ContextVar("listener", default=None)
+Listener = Callable[[str, float | None], object]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 class RenderWarning(UserWarning):
@@ -48,14 +50,17 @@ def collected() -> Iterator[list[str]]:
         _collector.reset(token)
 
 
-def announce(work: str) -> None:
-    """Before long work of pyrt's own, which a page would otherwise blame on the user's code."""
+def announce(work: str, share: float | None = None) -> None:
+    """Before long work of pyrt's own, which a page would otherwise blame on the user's code.
+
+    Work that knows the `share` of it that is done says so now and then, and ends with 1.
+    """
     if listen := _listener.get():
-        listen(work)
+        listen(work, share)
 
 
 @contextmanager
-def listening(listen: Callable[[str], object]) -> Iterator[None]:
+def listening(listen: Listener) -> Iterator[None]:
     token = _listener.set(listen)
     try:
         yield

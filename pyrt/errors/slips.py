@@ -210,7 +210,8 @@ def _mended_ending(culprit: Culprit, function: object, call: ast.Call) -> str | 
     points = [argument for argument in call.args if culprit.varies(argument)]
     if not points or points[0] is not call.args[0]:
         return None
-    is_ours = str(getattr(function, "__module__", "")).startswith("pyrt.")
+    module = str(getattr(function, "__module__", ""))
+    is_ours = module.startswith("pyrt.") and ".rasters." not in module  # which wants a lambda
     if isclass(function) and is_ours and "__call__" in dir(function):
         rest = [ast.unparse(part) for part in (*call.args, *call.keywords) if part not in points]
         needed = [p.name for p in signature(function).parameters.values() if p.default is p.empty]

@@ -19,6 +19,16 @@ def premultiplied(rgba: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.concatenate([rgba[..., :3] * rgba[..., 3:], rgba[..., 3:]], axis=-1)
 
 
+def weighted(rgba: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Five channels for a filter to average: a clear texel's colour would make a dark rim."""
+    weights = np.maximum(rgba[..., 3:], 1e-4)  # a filter's rounding would swamp a fainter one
+    return np.concatenate([rgba[..., :3] * weights, rgba[..., 3:], weights], axis=-1)
+
+
+def unweighted(five: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.concatenate([five[..., :3] / five[..., 4:], five[..., 3:4]], axis=-1)
+
+
 def straight(rgba: NDArray[np.float32]) -> NDArray[np.float32]:
     """From colours that are multiplied by their alpha, or by its `weight`."""
     alpha = rgba[..., 3:]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -176,6 +177,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which gets the name only if the block ends well."""
     with Batch() as batch, batch.open(path) as file:
         yield file
+
+
+def zipped(contents: Iterable[tuple[str, bytes]]) -> bytes:
+    """A .zip of files, from each one's name and bytes."""
+    import zipfile  # pages wait for every import
+
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as writer:
+        for name, content in contents:
+            writer.writestr(zipfile.ZipInfo(name), content)
+    return archive.getvalue()
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from .bitmap import COMMON, Bitmap
 from .display import DEFAULT_TONEMAP, Tone
-from .raster import COMMON, Bitmap
 
 
 class Image(Bitmap):

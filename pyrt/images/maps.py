@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ..errors import checks
 from ..errors.notices import warn
 from ..maths.colors import to_srgb
-from . import filters
-from .raster import COMMON, FLOAT, RAW, Bitmap, Floats
+from . import alpha, filters
+from .bitmap import COMMON, FLOAT, RAW, Bitmap, Floats
 
 KINDS = (
     *("color", "height", "normal", "roughness", "emission"),
@@ -86,14 +86,11 @@ class Map(Bitmap):
     def blurred(self, sigma: float) -> Map:
         """A copy blurred by a Gaussian whose standard deviation is `sigma` texels."""
         sigma = checks.number("sigma", sigma, 0, max(self.values.shape[:2]))
-        values, translucent = self.values, self.values.shape[2:] == (4,)
-        if translucent:  # the transform's rounding would swamp a fainter weight
-            weights = np.maximum(values[..., 3:], 1e-4)
-            values = np.concatenate([values[..., :3] * weights, values[..., 3:], weights], axis=-1)
-        values = filters.blurred(values, sigma, self.edges)
-        if translucent:
-            values = np.concatenate([values[..., :3] / values[..., 4:], values[..., 3:4]], axis=-1)
-        elif self.kind == "normal":
+        if self.values.shape[2:] == (4,):
+            weighted = filters.blurred(alpha.weighted(self.values), sigma, self.edges)
+            return self._holding(alpha.unweighted(weighted))
+        values = filters.blurred(self.values, sigma, self.edges)
+        if self.kind == "normal":
             values -= 0.5
             values = 0.5 + values * (0.5 / np.linalg.norm(values, axis=-1, keepdims=True))
         return self._holding(values)

@@ -130,9 +130,9 @@ def _sampler(texels: Texels, srgb: bool) -> ImageSampler:
 
 
 @contextmanager
-def through_samplers() -> Iterator[None]:
+def through_samplers(wanted: bool = True) -> Iterator[None]:
     """Within it, a trace reads each image through an ImageSampler."""
-    token = _exporting.set(True)
+    token = _exporting.set(wanted)
     try:
         yield
     finally:

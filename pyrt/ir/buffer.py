@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Protocol
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .graph import Table, stored_type
+from .graph import Node, Table, stored_type
 from .ops import DTYPES, U32, Array
 
 MAX_BYTES = 2**31 - 2**27  # of all of a kernel's buffers: addresses have 32 bits
@@ -60,6 +62,9 @@ class Buffer(Table):
         extent.holds_bytes = False  # the same kernel may be given a longer buffer
         return extent
 
+    def given(self, values: Sequence[Array]) -> Buffer:
+        return self
+
     def stand_in(self) -> Buffer:
         live = copy.copy(self)
         live.live, live.extent = True, self.extent.stand_in()
@@ -102,6 +107,62 @@ class _DeferredExtent(Table):
 
     def columns(self, index: Array) -> list[Array]:
         return self._buffer.extent_from(0).columns(index)
+
+
+class Recipe(Protocol):
+    """How a pass before the kernel fills a buffer of floats, given some numbers."""
+
+    @property
+    def channels(self) -> int: ...
+
+    def key(self, values: Sequence[Array]) -> str:
+        """Equal only where the contents are."""
+
+    def texels(self, values: Sequence[Array]) -> NDArray[np.float32]:
+        """The records, as rows and columns."""
+
+    def filled(self, values: Sequence[Array]) -> Buffer: ...
+
+
+class ComputedBuffer(Buffer):
+    """Its contents depend on the values of its `arguments`, so it has no records of its own.
+
+    Every node that reads it has those among its own arguments, and so a change to the graph's
+    uniforms reaches it. A kernel is given what the recipe makes of their values.
+    """
+
+    def __init__(self, recipe: Recipe, arguments: tuple[Node, ...]) -> None:
+        blank = Buffer("raster", np.zeros((0, recipe.channels), np.float32))
+        vars(self).update({k: v for k, v in vars(blank).items() if k not in ("records", "length")})
+        self.recipe, self.arguments = recipe, arguments
+        self.extent = ComputedExtent(self)
+
+    @staticmethod
+    def of(recipe: Recipe, arguments: tuple[Node, ...]) -> ComputedBuffer:
+        """The same object for the same two, so that equal reads are one node."""
+        key = recipe, arguments
+        return _computed.get(key) or _computed.setdefault(key, ComputedBuffer(*key))
+
+    def with_arguments(self, arguments: tuple[Node, ...]) -> ComputedBuffer:
+        return self.of(self.recipe, arguments)
+
+    def given(self, values: Sequence[Array]) -> Buffer:
+        return self.recipe.filled(values)
+
+
+class ComputedExtent(Table):
+    def __init__(self, buffer: ComputedBuffer) -> None:
+        vars(self).update(vars(buffer.extent))
+        self._buffer, self.arguments = buffer, buffer.arguments
+
+    def with_arguments(self, arguments: tuple[Node, ...]) -> Table:
+        return self._buffer.with_arguments(arguments).extent
+
+    def given(self, values: Sequence[Array]) -> Table:
+        return self._buffer.given(values).extent
+
+
+_computed: WeakValueDictionary[object, ComputedBuffer] = WeakValueDictionary()
 
 
 def check_size(what: str, size: int) -> None:

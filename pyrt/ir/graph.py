@@ -4,7 +4,8 @@ Besides the primitives of `ops`, a node is one of:
 
     const    attr is its bit pattern
     var      a unique leaf: an argument, a uniform, or a loop's index or carried value
-    row      (index) → the columns of one row of the Table in attr; the index is in range
+    row      (index, its table's arguments…) → the columns of one row of the Table in attr; the
+             index is in range
     call     (arguments…) → the outputs of the Function in attr
     when     (mask, thens…, elses…) → a select whose thens run only if some lane needs them
     loop     (count, proceed, starts…, nexts…) → the last carried values of the Loop in attr
@@ -73,6 +74,8 @@ class Table:
     A live table stands in for another during tracing: a kernel may be given other contents.
     """
 
+    arguments: tuple[Node, ...] = ()  # the uniforms that an earlier pass computes its rows from
+
     def __init__(self, name: str, rows: ArrayLike, live: bool = False) -> None:
         data = np.asarray(rows)
         self.name, self.live = name, live
@@ -86,6 +89,13 @@ class Table:
     def columns(self, index: Array) -> list[Array]:
         """Of some rows."""
         return [column[np.asarray(index)] for column in self.rows.T]
+
+    def with_arguments(self, arguments: tuple[Node, ...]) -> Table:
+        return self
+
+    def given(self, values: Sequence[Array]) -> Table:
+        """The table that it is when its arguments have these values."""
+        return self
 
     def stand_in(self) -> Table:
         return self._live
@@ -222,7 +232,8 @@ def _results(node: Node, types: Iterable[Type]) -> list[Node]:
 
 
 def row(table: Table, index: Node) -> list[Node]:
-    return _results(_intern("row", table.type, (index,), table), [table.type] * table.width)
+    node = _intern("row", table.type, (index, *table.arguments), table)
+    return _results(node, [table.type] * table.width)
 
 
 def call(function: Function, args: Sequence[Node]) -> list[Node]:
@@ -312,7 +323,8 @@ def with_args(node: Node, args: tuple[Node, ...]) -> Node:
         return node
     if node.attr is None and node.op != "when":
         return apply(node.op, node.type, *args)
-    return _intern(node.op, node.type, args, node.attr)
+    attr = node.attr.with_arguments(args[1:]) if node.op == "row" else node.attr
+    return _intern(node.op, node.type, args, attr)
 
 
 def tables_read(roots: Iterable[Node]) -> list[Table]:

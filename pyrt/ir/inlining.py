@@ -34,7 +34,7 @@ def inline(roots: Sequence[Node], values: Mapping[Node, Node], rewrite: Rewrite)
 
 def _rebuilt(node: Node, args: tuple[Node, ...], loops: Mapping[Loop, Loop]) -> Sequence[Node]:
     if node.op == "row":
-        return graph.row(node.attr, args[0])
+        return graph.row(node.attr.with_arguments(args[1:]), args[0])
     if node.op == "call":
         return graph.call(node.attr, args)
     if node.op not in ("when", "loop"):

@@ -65,7 +65,7 @@ def _evaluate(node: Node, values: _Values, externals: Externals | None) -> Seque
         return _select(values[node.args[0]][0], found, [values[n][0] for n in elses])
     args = [values[arg][0] for arg in node.args]
     if node.op == "row":
-        columns: list[Array] = node.attr.columns(args[0])
+        columns: list[Array] = node.attr.given(args[1:]).columns(args[0])
         return columns
     if node.op == "call":
         return _call(node.attr, args, externals)

@@ -39,6 +39,7 @@ class TextureFile:
     bundled = False  # whether it is a preset, which the tests audit so that no render need
     subject: str | None = None  # the model's path, where a model was loaded in place of a file
     steady = False  # whether its globals are taken never to change, so that its graphs are kept
+    raster_side: int | None = None  # in a bake, whose size its rasters follow
 
     def __init__(self, name: str, parts: Values, filename: str = "", text: str = "") -> None:
         """`parts` holds any of texture, height, scene, VIEW and "map NAME"."""
@@ -93,8 +94,9 @@ class TextureFile:
             for each in (role, "height")
         )
         raised = extra is None and "height" in self._parts
+        wearers = [wearer] if wearer else []
         return Definition(
-            texture, height if raised else None, self.values(values), [wearer] if wearer else []
+            texture, height if raised else None, self.values(values), wearers, self.raster_side
         )
 
     def graph(

@@ -1,1 +1,1 @@
-"""Textures held as texels, so that a filter can see their neighbours."""
+"""Rasters: texels that a texture makes and filters, in passes before its kernel runs."""

@@ -9,6 +9,7 @@ from ..errors.explaining import blame
 from .interaction import SurfaceInteraction
 from .material import Material, outputs_at
 from .outputs import Outputs
+from .raster_settings import rasters_of
 from .sightings import note_call
 from .texture import Bound, Texture, read
 from .underneath import Underneath, Wearer
@@ -24,7 +25,7 @@ class Parametric(NamedTuple):
 class Definition(Material):
     """Each use of it runs its functions. `height` takes the place of the texture's own bump.
 
-    `wearers` are the models that it is put on.
+    `wearers` are the models that it is put on, and `raster_side` is the size of its bake.
     """
 
     def __init__(
@@ -33,9 +34,11 @@ class Definition(Material):
         height: Parametric | None,
         values: Mapping[str, object],
         wearers: Sequence[Wearer] = (),
+        raster_side: int | None = None,
     ) -> None:
         taken = (*texture.takes, *(height.takes if height else ()))
         self.texture, self.height, self.wearers = texture, height, tuple(wearers)
+        self.raster_side = raster_side
         self.names: Sequence[str] = tuple(name for name in values if name in taken)
         self.values = tuple(values[name] for name in self.names)
 
@@ -46,7 +49,8 @@ class Definition(Material):
     def outputs(self, p: SurfaceInteraction) -> Outputs:
         note_call(self, p)
         under = Underneath(p.surface, self.wearers)
-        found = self._outputs(SurfaceInteraction.on(under, p))
+        with rasters_of(self.raster_side):
+            found = self._outputs(SurfaceInteraction.on(under, p))
         return found._replace(covers=under.covered, named=tuple(under.named))
 
     def _outputs(self, p: SurfaceInteraction) -> Outputs:

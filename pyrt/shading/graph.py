@@ -7,7 +7,7 @@ tracers the graph is inlined, and on arrays it is interpreted.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
 from itertools import cycle
@@ -17,7 +17,7 @@ import numpy as np
 
 from ..errors.refusals import refusals
 from ..ir import graph
-from ..ir.graph import External, Node, Rate, needed, substitute, variable
+from ..ir.graph import External, Node, Rate, needed, substitute, tables_read, variable, walk
 from ..ir.inlining import Rewrite, inline
 from ..ir.interpreter import evaluate
 from ..ir.ops import DTYPES, F32, Array
@@ -60,8 +60,19 @@ class MaterialGraph(Material):
     @property
     def fixed(self) -> list[str]:
         """The parameters that its code asked Python about. Other values need a new trace."""
+        return self._names_at(self._trace.fixed)
+
+    @property
+    def in_rasters(self) -> list[str]:
+        """The live parameters that its rasters are filled from."""
+        tables = tables_read(self._picked(lambda outputs: outputs)[1])
+        read = set(walk(node for table in tables for node in table.arguments))
+        return self._names_at({k for k, node in self._trace.uniforms.items() if node in read})
+
+    def _names_at(self, places: Container[int]) -> list[str]:
+        """The parameters that hold these of the definition's leaves."""
         count = len(leaves(self.definition))
-        flags = unflatten(self.definition, (k in self._trace.fixed for k in range(count))).values
+        flags = unflatten(self.definition, (k in places for k in range(count))).values
         pairs = zip(self.definition.names, flags, strict=True)
         return [name for name, flag in pairs if any(leaves(flag))]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -74,17 +75,23 @@ class ImageTexture(WithAlpha):
     @property
     def pixels(self) -> NDArray[np.float32]:
         """A new array of shape (height, width, 4): linear, with straight alpha, top row first."""
-        pixels = np.empty((self.height * self.width, 4), np.float32)
-        for first in range(0, len(pixels), _CHUNK):
-            rows = pixels[first : first + _CHUNK]
-            index = np.arange(first, first + len(rows), dtype=np.int32)
-            for k, channel in enumerate(self._texel(index)):
-                rows[:, k] = channel
-        return pixels.reshape(self.height, self.width, 4)
+        pixels, top = np.empty((self.height, self.width, 4), np.float32), 0
+        for band in self._bands():
+            pixels[top : top + len(band)] = band
+            top += len(band)
+        return pixels
+
+    def _bands(self) -> Iterator[NDArray[np.float32]]:
+        """The pixels, a few rows at a time."""
+        count, step = self.height * self.width, max(_CHUNK // self.width, 1) * self.width
+        for first in range(0, count, step):
+            texels = self._texel(np.arange(first, min(first + step, count), dtype=np.int32))
+            band = np.stack(np.broadcast_arrays(*texels), axis=-1, dtype=np.float32)
+            yield band.reshape(-1, self.width, 4)
 
     def rgba(self, uv: Coordinates) -> tuple[Field, ...]:
         """The colour's three channels, and the alpha."""
-        u, v = _texture_coordinates(uv)
+        u, v = texture_coordinates(uv)
         smooth = self.filter == "bilinear"
         columns = _taps(u, self.width, self.wrap[0], smooth)
         rows = _taps(1 - v, self.height, self.wrap[1], smooth)
@@ -115,14 +122,14 @@ class UntaggedImageTexture(ImageTexture):
     _tagged = False
 
 
-def _texture_coordinates(uv: Coordinates) -> tuple[Field, Field]:
+def texture_coordinates(uv: Coordinates) -> tuple[Field, Field]:
     if isinstance(uv, tuple) and uv and isinstance(uv[0], Vec2):
         raise ValueError("p.project gives two things. Write uv, inside = p.project(…).")
     parts = coordinates(uv.uv if isinstance(uv, SurfaceInteraction) else uv)
     if len(parts) != 2:
         raise ValueError(
-            "An image is read at two coordinates, as in image(p.uv) or image(p.xz). To wrap it "
-            "around a solid, write pyrt.triplanar(image, p)."
+            "An image is read at two coordinates, as in image(p.uv) or image(p.xz), and so is a "
+            "raster. To wrap it around a solid, write pyrt.triplanar(image, p)."
         )
     u, v = (
         x if hasattr(x, "dtype") and not isinstance(x, np.ndarray) else np.asarray(x) for x in parts

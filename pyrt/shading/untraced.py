@@ -42,6 +42,10 @@ class UntracedMaterial(MaterialGraph):
     def fixed(self) -> list[str]:
         return list(self.definition.names)
 
+    @property
+    def in_rasters(self) -> list[str]:
+        return []
+
     def read(self, p: Vec3, pick: Callable[[Outputs], T]) -> T:
         if self._refusal and is_traced(*p):
             raise copy(self._refusal).with_traceback(self._refusal.__traceback__)

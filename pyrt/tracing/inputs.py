@@ -1,6 +1,6 @@
 """Run-time inputs: the numbers and tables that a kernel is given instead of being built with."""
 
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple, TypeVar
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..ir.buffer import Buffer, check_size
 from ..ir.graph import Node, Rate, Table, tables_read, variable
+from ..ir.interpreter import evaluate
 from .tracer import TraceError, Tracer, lift, type_of
 from .tree import leaves, outline, unflatten
 
@@ -98,14 +99,16 @@ class Layout:
         """The inputs for a tree with the signature of the live one."""
         words = np.zeros(self.size, np.uint32)
         given: dict[Table, Any] = {}
+        numbers: dict[Node, Node] = {}
         for stand_in, leaf in zip(self._leaves, leaves(tree), strict=True):
             if isinstance(stand_in, Tracer):
-                words[self.uniforms[stand_in.node]] = lift(leaf).attr
+                numbers[stand_in.node] = lift(leaf)
+                words[self.uniforms[stand_in.node]] = numbers[stand_in.node].attr
             elif isinstance(stand_in, Table):
                 given[stand_in] = leaf
                 if isinstance(stand_in, Buffer):
                     given[stand_in.extent] = leaf.extent
-        buffers = tuple(given.get(buffer, buffer) for buffer in self.buffers)
+        buffers = tuple(_filled(given.get(buffer, buffer), numbers) for buffer in self.buffers)
         offsets, heap = _arrange(buffers)
         for stand_in, buffer, at in zip(self.buffers, buffers, offsets, strict=True):
             given[stand_in.extent] = buffer.extent_from(at // (4 * buffer.width))
@@ -113,6 +116,11 @@ class Layout:
             block = words[at : at + len(table.rows) * stride(table)].reshape(len(table.rows), -1)
             block[:, : table.width] = given.get(table, table).rows.view(np.uint32)
         return Inputs(words.tobytes(), buffers, offsets, heap)
+
+
+def _filled(buffer: Buffer, numbers: Mapping[Node, Node]) -> Buffer:
+    bound = {node: number.value for node, number in numbers.items()} if buffer.arguments else {}
+    return buffer.given(evaluate(buffer.arguments, bound))
 
 
 def _arrange(buffers: tuple[Buffer, ...]) -> tuple[tuple[int, ...], int]:

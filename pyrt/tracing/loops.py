@@ -7,6 +7,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import TypeVar
 
+from ..ir.buffer import ComputedBuffer
 from ..ir.graph import Node, walk_calls
 from . import control
 from .dtypes import Form
@@ -96,7 +97,7 @@ def _alike(first: list[Node], second: list[Node]) -> bool:
 def _outline(node: Node) -> tuple[object, ...]:
     attr = node.attr
     if node.op == "row":
-        attr = attr.rows.tobytes()
+        attr = attr.name if isinstance(attr, ComputedBuffer) else attr.rows.tobytes()
     elif node.op == "call":
         attr = attr.name, [x.attr.rows.tobytes() for x in walk_calls(attr.outputs) if x.op == "row"]
     return node.op, node.type, len(node.args), None if node.op == "loop" else attr

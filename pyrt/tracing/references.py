@@ -49,7 +49,7 @@ class Scope:
         if isinstance(value, tuple | list | set | dict) and len(value) <= _LONGEST:
             return [*value, *value.values()] if isinstance(value, dict) else value
         if isinstance(value, FunctionType):
-            return self._named_by(value)
+            return self.named_by(value)
         if isinstance(value, CellType):
             return [] if value == CellType() else [value.cell_contents]
         if isinstance(value, MethodType):
@@ -66,7 +66,7 @@ class Scope:
             return type(value), *getattr(value, "__dict__", {}).values()
         return ()
 
-    def _named_by(self, function: FunctionType) -> list[object]:
+    def named_by(self, function: FunctionType) -> list[object]:
         """Of a library's function only the closure counts, where a decorator keeps the user's."""
         found: list[object] = [*(function.__closure__ or ())]
         if not self.has(function.__globals__.get("__name__")):

@@ -33,6 +33,11 @@ LIMITS: dict[str, Span] = {
     "bool": (0, 1),
 }
 
+USE_A_RASTER = (
+    "For neighbours or statistics, make a pyrt.Raster(lambda uv: …): it has blurred(), "
+    "normalized(), filtered(function) and more."
+)
+
 _LANE = Rate.LANE
 
 if TYPE_CHECKING:  # the stubs of NumPy's class would hide each operator's result

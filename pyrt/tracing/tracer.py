@@ -17,7 +17,7 @@ from .counters import operate
 from .known import value_now
 from .layout import Composite, rearranged
 from .mutation import Selection, is_whole, mask_of, overwrite, store_result, under, updated, view_of
-from .symbolic import Field, Symbolic, refuse
+from .symbolic import USE_A_RASTER, Field, Symbolic, refuse
 from .symbolic import TraceError as TraceError
 from .vectors.dispatch import MAKE_STACKS, apply_function, apply_ufunc
 from .vectors.values import built
@@ -51,6 +51,10 @@ _TAKES = {F32: (int, float, np.float32), I32: (int, np.int32), U32: (int, np.uin
 _ALL_POINTS = (
     "all() and any() ask one answer of many points. To stop a loop where its work is done, write "
     "pyrt.loop(count, body, state, proceed); to choose a value, np.where(condition, a, b)."
+)
+_ACROSS_POINTS = (
+    *(np.roll, np.gradient, np.diff, np.convolve),
+    *(np.mean, np.median, np.std, np.var, np.min, np.max, np.ptp, np.percentile),
 )
 _constant = lru_cache(maxsize=512)(graph.const)
 
@@ -99,8 +103,12 @@ def _forms(ufunc: np.ufunc) -> tuple[Operator, Operator, Operator]:
     """The methods for a ∘ b, b ∘ a and a ∘= b."""
 
     def forward(self: Tracer, other: object) -> Tracer:
-        result = _direct(ufunc, self, other)
-        return operate(ufunc, RULES[ufunc], self, other) if result is None else result
+        if (result := _direct(ufunc, self, other)) is not None:
+            return result
+        if getattr(type(other), "__array_ufunc__", True) is None:  # its own operator is to be used
+            return NotImplemented  # type: ignore[no-any-return]
+        found: Tracer = operate(ufunc, RULES[ufunc], self, other)
+        return found
 
     def reflected(self: Tracer, other: object) -> Tracer:
         result = _direct(ufunc, self, other, True)
@@ -250,7 +258,7 @@ class Tracer(Symbolic):
             raise TraceError(_ALL_POINTS)
         raise TraceError(
             f"`.{name}` looks at all the points together. Work on each point alone, with "
-            "functions such as np.maximum, np.where and np.zeros_like."
+            f"functions such as np.maximum, np.where and np.zeros_like. {USE_A_RASTER}"
         )
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Field:
@@ -287,6 +295,8 @@ def _rule_for(function: Rule, operands: Sequence[object]) -> Rule:
     if function not in RULES:
         for operand in (x for x in operands if type(x) is Tracer):
             value_now(operand.node)  # a parameter is then fixed, and NumPy computes the function
+        if function in _ACROSS_POINTS:
+            raise TraceError(f"np.{function.__name__} looks across points. {USE_A_RASTER}")
         raise TraceError(
             f"{function.__name__} cannot be compiled. Build it from arithmetic, np.where and "
             "elementwise functions such as np.exp, np.sin and np.interp."

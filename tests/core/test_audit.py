@@ -247,7 +247,7 @@ def centred(p):
     ],
 )
 def test_code_that_looks_across_points_is_refused(use, backend, texture, line):
-    with pytest.raises(ValueError, match=r"looks across points.*bake the map first") as caught:
+    with pytest.raises(ValueError, match=r"looks across points.*pyrt.Raster") as caught:
         USES[use](texture, backend=backend)
     assert line in str(caught.value)
 

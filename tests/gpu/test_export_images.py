@@ -1,5 +1,6 @@
 """Exported textures read their images through samplers, and tone maps agree with Three.js's."""
 
+import io
 import re
 
 import numpy as np
@@ -55,3 +56,33 @@ def test_a_tone_map_shows_what_threejs_shows(bench, name, function):
     toned = bench("glsl", f"precision highp float;{code}", value, uniforms, light.ravel().tolist())
     expected = Tone("srgb").to_bytes(np.reshape(toned, (-1, 4))).astype(int)
     assert abs(Tone(name, 1).to_bytes(light) - expected).max() <= 1
+
+
+def rastered(p, sigma=0.05, gain=0.7):
+    image = pyrt.Raster(LEVELS[..., :3]).blurred(sigma)
+    mask = pyrt.Raster(lambda uv: image(uv).g * 5 - uv.x, (9, 7), wrap=False)
+    return gain * image(p.xz) + 0.1 * pyrt.gradient(mask)(p.xz).x
+
+
+@pytest.mark.parametrize("target", ["glsl", "wgsl"])
+def test_an_exported_function_reads_its_rasters_from_their_images(bench, target):
+    with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
+        text = pyrt.export(rastered, target)
+    assert list(text.images) == re.findall(r"// (\S+png), \d+x\d+, linear$", text, re.MULTILINE)
+    pictures = [PIL.Image.open(io.BytesIO(png)).convert("RGBA") for png in text.images.values()]
+    images = [{"width": x.width, "height": x.height, "bytes": [*x.tobytes()]} for x in pictures]
+    value = f"{'vec4' if target == 'glsl' else 'vec4f'}(pyrt_rastered(p), 0.0)"
+    got = bench(target, text, value, defaults(target, text), POINTS.ravel().tolist(), images)
+    np.testing.assert_allclose(np.reshape(got, (-1, 4))[:, :3], on_numpy(rastered), atol=1e-4)
+
+
+def test_a_threejs_material_loads_its_rasters(bench, gpu_browser):
+    with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
+        text = pyrt.export(rastered, "threejs")
+    gpu_browser.contexts[0].route(
+        "**/rastered_raster*.png",
+        lambda to: to.fulfill(body=text.images[to.request.url.split("/")[-1]]),
+    )
+    pixels = bench("three", text, {"size": 16, "extent": 3, "y": 0.3})
+    expected = on_numpy(rastered, grid(16, 3, 0.3))
+    np.testing.assert_allclose(np.reshape(pixels, (-1, 4))[:, :3], expected, atol=1e-3)

@@ -17,6 +17,7 @@ from pyrt.library.slices import Slice
 from pyrt.library.view import View
 from pyrt.shading.definition import Definition
 from pyrt.shading.interaction import SurfaceInteraction
+from pyrt.shading.raster_settings import rasters_of
 from pyrt.shading.texture import Bound
 from pyrt.shading.unlit import look, maps_at
 from tools import playground
@@ -31,6 +32,12 @@ PATTERNED = {
     "wet": "roughness",
 }
 each_preset = pytest.mark.parametrize("name", presets.NAMES)
+
+
+@pytest.fixture(autouse=True)
+def _small_rasters():
+    with rasters_of(96):
+        yield
 
 
 def texture_of(name):
@@ -66,6 +73,7 @@ def test_a_name_is_taken_as_people_type_it():
 
 @each_preset
 @pytest.mark.filterwarnings("ignore:A shader cannot read a model's materials")
+@pytest.mark.filterwarnings("ignore:The rasters are exported as images")
 def test_it_compiles_with_live_sliders_and_agrees_with_numpy(name):
     texture = texture_of(name)
     values = {param.name: param.parse(param.default) for param in parameters(texture)}

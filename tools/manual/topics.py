@@ -37,6 +37,7 @@ TOPICS = (
             "Blending and shaping": "mix smoothstep step clamp fract where",
             "Vectors and colours": "Vec3 Vec2",
             "Images": "ImageTexture triplanar",
+            "Rasters": "Raster",
             "Slopes and loops": "gradient loop",
             "Sliders and other controls": "Range Control",
         },

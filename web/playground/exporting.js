@@ -147,7 +147,7 @@ function make(fields, runner) {
       else if (reply.type === "notice") notices.add(String(reply.message));
       else if (reply.type === "file" && !saved) {
         saved = true;
-        if (reply.zipped) name = name.replace(/\.png$/, ".zip");
+        if (reply.zipped) name = name.replace(/\.\w+$/, ".zip");
         saveFile(name, reply.payload);
       }
       if (!LAST_REPLIES.has(reply.type)) return;

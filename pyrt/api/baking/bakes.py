@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 
 from ...backends.driver import Progress
@@ -13,6 +14,7 @@ from ...images.maps import KINDS, LOBES, Map
 from ...library.sizes import Size, parse_size
 from ...library.texture_file import TextureFile
 from ...library.view import fit_model
+from ...rasters.cache import Lease
 from ...scene.models.asset.document import Json
 from ...tracing.limit import tracing_for
 from ..renderer import is_compiled
@@ -41,7 +43,7 @@ class Bake:
     def __init__(self, file: TextureFile, size: Size | None, options: BakeOptions) -> None:
         if unknown := options.keys() - BakeOptions.__annotations__.keys():
             raise TypeError(f"bake() got an unexpected keyword argument {min(unknown)!r}")
-        self.file, self._options = file, options
+        self.file, self._options = copy(file), options
         model = file.subject if options.get("model") is None else options["model"]
         self.fitted = fit_model(file, model, options.get("parts"), options.get("up"))
         self.model_name = self.fitted.mesh.model.name if self.fitted else None
@@ -55,8 +57,10 @@ class Bake:
                 "Displacing makes a mesh of its own, a level sheet or a planet, so it takes no "
                 "model. On a model, the height goes into the normal map."
             )
+        self._rasters = Lease(options.get("workers"))
         self._projection = placing.projection_of(file, options, on_model=self.fitted is not None)
         self.size, self._is_sized = map_size(size, self._projection), size is not None
+        self.file.raster_side = max(self.size)
 
     @cached_property
     def inventory(self) -> Inventory:
@@ -90,6 +94,12 @@ class Bake:
 
     def maps(
         self, map: Names, engine: str | None, progress: Progress | None, warn_if_flat: bool = False
+    ) -> MapSet:
+        with self._rasters.in_use():
+            return self._maps(map, engine, progress, warn_if_flat)
+
+    def _maps(
+        self, map: Names, engine: str | None, progress: Progress | None, warn_if_flat: bool
     ) -> MapSet:
         names, kinds, settings = self.names(map), self.kinds(map), self._settings
         if settings.displace:

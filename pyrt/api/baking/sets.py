@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import io
-import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -81,10 +79,7 @@ class MapSet(Mapping[str, Map]):
             return self._painted({name: own.images() for name, own in self._packed.items()})
         if format != "zip":
             raise ValueError('A set encodes as "zip", or as "glb" if baked with engine="gltf".')
-        with zipfile.ZipFile(archive := io.BytesIO(), "w") as writer:
-            for name, content in self.files():
-                writer.writestr(zipfile.ZipInfo(name), content)
-        return archive.getvalue()
+        return files.zipped(self.files())
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Each file's name and bytes. The last is the .json, if it is complete or has a height."""

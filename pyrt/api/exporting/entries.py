@@ -21,6 +21,7 @@ from ...tracing.recording import recording
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves, map_leaves
+from .rasters import RasterImage, sampled
 
 T = TypeVar("T")
 
@@ -94,7 +95,7 @@ def entry(role: str, meaning: str, function: Callable[..., Channels], *names: st
     supplied = {name: _variables(attribute.like) for name, attribute in SUPPLIED.items()}
     vectors = {name: _variables(BLACK) for name in names}
     p = SurfaceInteraction.on(Given(supplied), _variables(BLACK))
-    outputs = tuple(lift(value, F32) for value in function(p, *vectors.values()))
+    outputs = sampled([lift(value, F32) for value in function(p, *vectors.values())])
     read = set(walk_calls(outputs))
     needed = {k: x for k, x in supplied.items() if read.intersection(map(lift, leaves(x)))}
     params = {"p": p.position, **needed, **vectors}
@@ -106,11 +107,14 @@ class Exported:
 
     def __init__(self, file: TextureFile, values: Values) -> None:
         self.file, self.values = file, values
+        self.rasters: dict[str, RasterImage] = {}  # those that the printed code reads
         definition = file.definition(values)
         with file.explained("texture"), through_samplers():
             self.graph = graph_of(definition)
         numbers = {p.name for p in file.params if p.kind in ("float", "color")}
-        live = [k for k in definition.names if k in numbers and k not in self.graph.fixed]
+        self.in_rasters = self.graph.in_rasters
+        fixed = {*self.graph.fixed, *self.in_rasters}
+        live = [k for k in definition.names if k in numbers and k not in fixed]
         self.uniforms = [Uniform.of(name, values[name]) for name in live]
         self.material = self.graph.reading({u.name: u.traced for u in self.uniforms})
         self.built_in = {name: values[name] for name in definition.names if name not in live}

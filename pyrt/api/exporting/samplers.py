@@ -13,6 +13,7 @@ from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler
 from ...ir.graph import Table
 from ...ir.ops import F32, I32
+from .rasters import RasterImage
 
 _LOADER = """
 function loadImage(url, colorSpace) {
@@ -27,13 +28,25 @@ _IN_BROWSERS = ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp"
 class Samplers:
     """The shader reads single texels and filters them itself, so it agrees with a render."""
 
-    def __init__(self, tables: Iterable[Table], prefix: str) -> None:
-        names = Names(prefix)
+    def __init__(self, tables: Iterable[Table], stem: str) -> None:
+        images = [table for table in tables if isinstance(table, ImageSampler)]
+        rasters = [image for image in images if isinstance(image.texels, RasterImage)]
+        own = {image: f"raster{k}" for k, image in enumerate(rasters, 1)}
+        names = Names(f"t_{stem}_")
         self.names = {
-            table: names.new(os.path.splitext(table.texels.title)[0].lower())
-            for table in tables
-            if isinstance(table, ImageSampler)
+            image: names.new(own.get(image) or os.path.splitext(image.texels.title)[0].lower())
+            for image in images
         }
+        self._titles = {
+            image: f"{stem}_{own[image]}.png" if image in own else image.texels.title
+            for image in images
+        }
+
+    @property
+    def rasters(self) -> dict[str, RasterImage]:
+        """By the names of their files."""
+        found = ((title, image.texels) for image, title in self._titles.items())
+        return {title: texels for title, texels in found if isinstance(texels, RasterImage)}
 
     def define(self, shader: Shader, function: str, image: ImageSampler) -> None:
         name, dialect, (width, height) = self.names[image], shader.dialect, image.texels.size
@@ -52,16 +65,23 @@ class Samplers:
         return (
             "Bind each image to its sampler, top row first, with nearest filtering and straight "
             "alpha: the shader wraps and blends it. Give one that is marked sRGB an sRGB format."
+        ) + (
+            " A raster's image holds each number in three bytes, so it must not be compressed or "
+            "resized."
+            if self.rasters
+            else ""
         )
 
     def glsl(self) -> list[str]:
-        return [f"uniform highp sampler2D {name};  // {_said(i)}" for i, name in self.names.items()]
+        return [
+            f"uniform highp sampler2D {name};  // {self._said(i)}" for i, name in self.names.items()
+        ]
 
     def wgsl(self, first_binding: int) -> str:
         lines = []
         for k, (image, name) in enumerate(self.names.items()):
             group = f"@group(0) @binding({first_binding + 2 * k})"
-            lines.append(f"{group} var {name}: texture_2d<f32>;  // {_said(image)}")
+            lines.append(f"{group} var {name}: texture_2d<f32>;  // {self._said(image)}")
             lines.append(
                 f"@group(0) @binding({first_binding + 2 * k + 1}) var {name}_sampler: sampler;"
             )
@@ -71,7 +91,8 @@ class Samplers:
         """Each uniform's value, the function that those call, and what to say about them."""
         values, unset = {}, []
         for image, name in self.names.items():
-            title, space = image.texels.title, "SRGBColorSpace" if image.srgb else "NoColorSpace"
+            title = self._titles[image]
+            space = "SRGBColorSpace" if image.srgb else "NoColorSpace"
             if title.lower().endswith(_IN_BROWSERS):
                 url = f"encodeURIComponent({json.dumps(title)})"
                 values[name] = f"loadImage(folder + {url}, THREE.{space})"
@@ -83,9 +104,8 @@ class Samplers:
         loads = 'createMaterial("images/") loads the images from that folder.'
         return values, _LOADER, " ".join([loads, *unset])
 
-
-def _said(image: ImageSampler) -> str:
-    """No character of a file's name can end a comment, or a JavaScript template."""
-    title = re.sub(r"[^\w ,.()+-]", "?", image.texels.title, flags=re.ASCII)
-    width, height = image.texels.size
-    return f"{title}, {width}x{height}, {'sRGB' if image.srgb else 'linear'}"
+    def _said(self, image: ImageSampler) -> str:
+        """No character of a file's name can end a comment, or a JavaScript template."""
+        title = re.sub(r"[^\w ,.()+-]", "?", self._titles[image], flags=re.ASCII)
+        width, height = image.texels.size
+        return f"{title}, {width}x{height}, {'sRGB' if image.srgb else 'linear'}"

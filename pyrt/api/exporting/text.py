@@ -65,7 +65,8 @@ def print_entries(
     name = stem(exported)
     nodes = list(walk_calls(node for entry in entries for node in entry.outputs))
     tables = dict.fromkeys(node.attr for node in nodes if node.op == "row")
-    size, samplers = sum(table.rows.size for table in tables), Samplers(tables, f"t_{name}_")
+    size, samplers = sum(table.rows.size for table in tables), Samplers(tables, name)
+    exported.rasters = samplers.rasters
     if size > (MAX_STORED if stored else MAX_NUMBERS):
         raise ValueError(
             f"A shader's tables hold at most {MAX_NUMBERS:,} numbers, or {MAX_STORED:,} as "

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors.location import Location, locate
 from ...errors.refusals import refusals
+from ...tracing.symbolic import USE_A_RASTER
 from ...tracing.tracer import TraceError
 from .agreement import DRAWS, Traced
 from .trials import LooksAcrossPoints, Trial, apart, margins
@@ -18,9 +19,8 @@ _STATISTICS = (
 
 _ACROSS = (
     "this looks across points, but a texture gets them in batches and in no fixed order, so the "
-    "picture would have seams. Scale by fixed numbers, as in (h - low) / (high - low); take a "
-    "slope with pyrt.gradient(f) and a neighbour with f(p + offset); or bake the map first, and "
-    "work on its `values`."
+    "picture would have seams. Scale by fixed numbers, as in (h - low) / (high - low), and take a "
+    f"slope with pyrt.gradient(f). {USE_A_RASTER}"
 )
 _STOPS = (
     "this asks one answer of all the points in a batch, so the picture would have seams. To stop "

@@ -12,6 +12,7 @@ from ...errors.notices import collected
 from ...integrator import Job
 from ...maths.vec import Vec3
 from ...shading.material import Material
+from ...shading.raster_settings import blank_rasters
 from ...shading.sightings import sightings
 from ...shading.texture import Texture
 from ...tracing.tracer import is_traced
@@ -78,7 +79,13 @@ def _trials(job: Job, functions: Functions) -> list[Trial]:
         if not untried:
             raise _AllFound
 
-    with np.errstate(all="ignore"), collected(), sightings(note), suppress(_AllFound):
+    with (
+        np.errstate(all="ignore"),
+        blank_rasters(),
+        collected(),
+        sightings(note),
+        suppress(_AllFound),
+    ):
         for _ in islice(rehearsal(job, POINTS), 1 + BOUNCES):
             for texture in traced:
                 add(texture, None)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...errors.explaining import SourceError
 from ...errors.location import Location, locate
 from ...errors.notices import OfValues, collected
+from ...shading.raster_settings import blank_rasters
 from ...tracing.tracer import Tracer
 from ...tracing.tree import leaves, map_leaves
 from .functions import Functions
@@ -62,7 +63,8 @@ class Trial(NamedTuple):
     def verdict(self, check: Callable[[Trial], str | None]) -> str | None:
         """What the check has to say, or else why it could not run."""
         try:
-            with np.errstate(all="ignore"), collected() as notices:  # the real run gives the rest
+            # The real run gives the other notices.
+            with np.errstate(all="ignore"), blank_rasters(), collected() as notices:
                 return check(self) or next((x for x in notices if isinstance(x, OfValues)), None)
         except LooksAcrossPoints:
             raise

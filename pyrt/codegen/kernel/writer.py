@@ -181,7 +181,7 @@ class Writer:
         return value
 
     def _row(self, node: Node) -> list[Value]:
-        table, (index,) = node.attr, node.args
+        table, index = node.attr, node.args[0]
         row: Value | int = index.attr if index.op == "const" else self._value(index)
         if Rate.CONST < index.rate < Rate.LANE:
             row = self.op("first", INT, row)
