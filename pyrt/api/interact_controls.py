@@ -41,6 +41,9 @@ class Controls:
             parts = [widgets.ColorPicker(value=param.hex(value), layout=wide)]
         elif param.kind == "bool":
             parts = [widgets.Checkbox(value, indent=False, layout=wide)]
+        elif param.kind == "image":
+            path, hint = (value, "An image's path") if isinstance(value, str) else ("", str(value))
+            parts = [widgets.Text(path, placeholder=hint, continuous_update=False, layout=wide)]
         elif param.kind == "choice":
             choices = [*param.choices, *([] if value in param.choices else [value])]
             options = [(str(choice), choice) for choice in choices]

@@ -121,7 +121,7 @@ class Playground:
             view=view,
             own=_own_view(file),
             projection=tuned.view.projection,
-            params=_described(file.params, tuned.values),
+            params=_described(tuned.own_controls(request.get("files", {})), tuned.values),
             options=_described(controls, {**tuned.options, **tuned.model_values}),
             parts=fitted.mesh.model.part_names if fitted else None,
         )

@@ -16,9 +16,8 @@ from ..library.loading import MODEL_ENDINGS as MODELS
 from ..scene.models import loading
 from ..scene.models.references import Missing
 from .playground_errands import Errands
+from .playground_settings import IMAGES
 from .render import Reply
-
-IMAGES = ".png", ".jpg", ".jpeg", ".webp", ".tga", ".gif", ".bmp", ".exr", ".hdr"
 
 
 async def check(names: Collection[str], errands: Errands, reply: Reply) -> None:

@@ -11,6 +11,7 @@ from ..scene.scene import Scene
 from . import options
 
 PANORAMAS = ".exr", ".hdr", ".jpg", ".jpeg", ".png", ".webp"
+IMAGES = *PANORAMAS, ".tga", ".gif", ".bmp"
 IMAGE = tuple(
     param._replace(default=True) if param.name in ("fit", "denoise") else param
     for param in options.image_params(960, 540, 128)
@@ -37,14 +38,20 @@ class TunedFile(NamedTuple):
 
     def controls(self, files: Iterable[str]) -> list[Param]:
         """The view's options, with the draft's images among the skies."""
-        images = [name for name in files if name.lower().endswith(PANORAMAS)]
+        skies = [name for name in files if name.lower().endswith(PANORAMAS)]
+        return [_offering(p, skies, self.options) if p.takes_files else p for p in self.params]
 
-        def widened(param: Param) -> Param:
-            choices = *param.choices, *images, param.default, self.options[param.name]
-            return param._replace(choices=tuple(dict.fromkeys(choices)))
-
-        return [widened(param) if param.takes_files else param for param in self.params]
+    def own_controls(self, files: Iterable[str]) -> list[Param]:
+        """The file's parameters. One that is an image offers none, and each of the draft's."""
+        images = ["", *(name for name in files if name.lower().endswith(IMAGES))]
+        params = self.file.params
+        return [_offering(p, images, self.values) if p.kind == "image" else p for p in params]
 
     def settings(self) -> dict[str, object]:
         """Its part of a `Render`'s."""
         return {"seed": self.seed, "tone": self.view.tone(self.options)}
+
+
+def _offering(param: Param, files: Iterable[str], values: Values) -> Param:
+    choices = *param.choices, *files, param.default, values[param.name]
+    return param._replace(choices=tuple(dict.fromkeys(choices)))

@@ -47,8 +47,13 @@ class Order(NamedTuple):
         file, output = arguments.file, os.path.basename(arguments.output)
         own = os.path.isabs(file.filename) and not file.filename.startswith(PACKAGE)
         changes = {"file": None, "run": None, "model": _copy_of(arguments.model), "output": output}
+        images = {param.name for param in file.params if param.kind == "image"}
+        params = {
+            name: os.path.relpath(os.path.expanduser(value)) if value and name in images else value
+            for name, value in arguments.params.items()
+        }
         return Order(
-            Namespace(**vars(arguments) | changes),
+            Namespace(**vars(arguments) | changes | {"params": params}),
             _copy_of(path) if (path := file.filename if own else file.subject) else file.name,
             _copy_of(os.getcwd()),
             {_copy_of(path): path.read_bytes() for path in (*texture_files, *sources)},

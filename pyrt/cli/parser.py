@@ -159,7 +159,8 @@ class Parser(argparse.ArgumentParser):
             if param.limited and param.kind in ("int", "float"):
                 limits = f"{param.low:.10g} to {param.high:.10g}"
             said = f"{param.help} {f'({limits})' if limits else ''}".strip()
-            lines.append(f"  {spelling + _spell(param.default):<26} {said}".rstrip())
+            default = _spell(param.default) or ("FILE" if param.kind == "image" else "")
+            lines.append(f"  {spelling + default:<26} {said}".rstrip())
         return "\n".join(lines)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -18,6 +19,8 @@ Value: TypeAlias = bool | float | Choice | Vec3  # of a parameter, as a texture 
 
 if TYPE_CHECKING:  # Python 3.11's own TypeVar takes no default
     import typing_extensions
+
+    from ..images.reading import ImageSource
 
     T = typing_extensions.TypeVar("T", default=Value, covariant=True)
 else:
@@ -58,7 +61,7 @@ class Param(NamedTuple, Generic[T]):
     """`low` and `high` bound a slider. With `limited` they bound the value too."""
 
     name: str
-    kind: Literal["float", "int", "bool", "choice", "color"]
+    kind: Literal["float", "int", "bool", "choice", "color", "image"]
     default: T
     low: float = 0
     high: float = 1
@@ -78,6 +81,8 @@ class Param(NamedTuple, Generic[T]):
         return cast(T, self._parse(value))  # `kind` and the default's type agree
 
     def _parse(self, value: object) -> object:
+        if self.kind == "image":
+            return self._image(value)
         text = str(value).strip().replace("−", "-")
         if self.takes_files and (not isinstance(value, str) or "." in text):
             return value
@@ -114,6 +119,24 @@ class Param(NamedTuple, Generic[T]):
         if self.kind == "int":
             return checks.whole(self.name, value, int(low), int(high))
         return checks.number(self.name, value, low, high)
+
+    def _image(self, value: object) -> object:
+        """A path, which is not read yet; "" for none; or else an ImageTexture."""
+        if value is None or isinstance(value, str | os.PathLike):
+            return os.fspath(value or "").strip()
+        return self.argument(value)
+
+    def argument(self, value: object) -> object:
+        """What a function gets for a parsed value: that value, or the image that it names."""
+        if self.kind != "image":
+            return value
+        from ..shading.image_texture import ImageTexture  # a page's first picture seldom needs it
+
+        if isinstance(value, str) and not value:
+            return None
+        return (
+            value if isinstance(value, ImageTexture) else ImageTexture(cast("ImageSource", value))
+        )
 
     def hex(self, color: Vec3) -> str:
         """The nearest #rrggbb."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -40,13 +41,16 @@ def taken(function: Callable[..., object], params: Mapping[str, Param], point: b
 
 
 def parameters(function: Callable[..., object]) -> tuple[Param, ...]:
-    """The keyword arguments whose default is a number, a flag, a colour or a Literal's choice."""
+    """The keyword arguments whose default is a number, a flag, a colour, a choice or an image."""
     arguments = inspect.signature(function, eval_str=True).parameters.values()
-    found = (_from_argument(a) for a in arguments if a.default is not a.empty)
+    file = getattr(getattr(inspect.unwrap(function), "__code__", None), "co_filename", "")
+    folder = os.path.dirname(file) if os.path.isfile(file) else ""
+    found = (_from_argument(a, folder) for a in arguments if a.default is not a.empty)
     return tuple(param for param in found if param)
 
 
-def _from_argument(argument: inspect.Parameter) -> Param | None:
+def _from_argument(argument: inspect.Parameter, folder: str) -> Param | None:
+    """An image that is the default lies in `folder`."""
     name, default, kind = argument.name, argument.default, argument.annotation
     kind, *notes = get_args(kind) if get_origin(kind) is Annotated else (kind,)
     limits = next((Range(*note) for note in notes if isinstance(note, tuple)), None)
@@ -75,12 +79,24 @@ def _from_argument(argument: inspect.Parameter) -> Param | None:
         span = limits or Range(-reach if default < 0 else least, reach)
         common["limited"] = bool(limits)
         param = Param(name, "int" if whole else "float", default, *span, **common)
+    elif isinstance(default, str | None) and _is_image(kind):
+        path = os.path.join(folder, os.path.expanduser(default)) if default else ""
+        param = Param(name, "image", path, **common)
     else:
         return None
     if param.plays and not (param.kind == "float" and limits):
         raise ValueError(f"{name} plays, so it must be a float with a Range to go round.")
     param.parse(default)  # a default outside its own range is the author's slip: say so now
     return param
+
+
+def _is_image(kind: object) -> bool:
+    """Whether an annotation is ImageTexture, or that or None."""
+    if kind is inspect.Parameter.empty:
+        return False
+    from ..shading.image_texture import ImageTexture  # a page's first picture seldom needs it
+
+    return kind in (ImageTexture, ImageTexture | None)
 
 
 def _relations(control: Control) -> dict[str, Any]:

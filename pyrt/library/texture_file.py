@@ -94,10 +94,9 @@ class TextureFile:
             for each in (role, "height")
         )
         raised = extra is None and "height" in self._parts
+        arguments = self._arguments(values, role, *(["height"] if raised else []))
         wearers = [wearer] if wearer else []
-        return Definition(
-            texture, height if raised else None, self.values(values), wearers, self.raster_side
-        )
+        return Definition(texture, height if raised else None, arguments, wearers, self.raster_side)
 
     def graph(
         self,
@@ -117,7 +116,7 @@ class TextureFile:
         scene = self._parts["scene"]
         if "scene" in self._takes:
             with self.explained():
-                scene = scene(**self._arguments("scene", values))
+                scene = scene(**self._arguments(values, "scene"))
             if callable(scene):
                 return Definition.of(_bound(scene))
             shapes = tuple(scene.shapes) if isinstance(scene, Scene) else ()
@@ -134,7 +133,7 @@ class TextureFile:
         extent = self.view.extent
         with self.explained("VIEW"):
             if callable(extent):
-                extent = extent(**self._arguments("extent", values))
+                extent = extent(**self._arguments(values, "extent"))
             return float(stages.EXTENT.parse(extent))
 
     def explained(self, role: str | None = None) -> AbstractContextManager[None]:
@@ -146,9 +145,11 @@ class TextureFile:
         code = getattr(inspect.unwrap(part), "__code__", None) if inspect.isfunction(part) else None
         return code.co_firstlineno if code else script.line_of(role, self.filename)
 
-    def _arguments(self, role: str, values: Values) -> dict[str, Any]:
+    def _arguments(self, values: Values, *roles: str) -> dict[str, Any]:
+        """Those that the functions in these roles take."""
         checked = self.values(values)
-        return {name: checked[name] for name in self._takes[role]}
+        taken = {name for role in roles for name in self._takes.get(role, ())}
+        return {p.name: p.argument(checked[p.name]) for p in self.params if p.name in taken}
 
 
 def _bound(texture: T) -> T | Bound:

@@ -53,18 +53,20 @@ def test_a_worker_gets_every_file_that_a_model_and_its_texture_read(
     def leaving(*given):
         """Once a model's order is made, the files are gone from the disk that the workers see."""
         order = of(*given)
-        for name in ("props/images/skin.png", "logo.png", "beside.py", "mine.py"):
+        for name in ("props/images/skin.png", "logo.png", "dirt.png", "beside.py", "mine.py"):
             Path(name).unlink()
         return order
 
     triangle("props/a.obj", image="images/skin.png")
     PIL.Image.new("RGB", (2, 2), (255, 128, 0)).save("logo.png")
+    PIL.Image.new("L", (2, 2), 99).save("dirt.png")
     script("def logo(p): return pyrt.ImageTexture('logo.png')(p.uv)", "beside.py")
     name = script(
         "import beside\n"
-        "def texture(p): return p.material.replace(color=p.material.color * beside.logo(p))"
+        "def texture(p, dirt: pyrt.ImageTexture | None = None):\n"
+        "    return p.material.replace(color=p.material.color * beside.logo(p) * dirt(p))"
     )
-    line = f"bake {name} {TINY} --model props"
+    line = f"bake {name} {TINY} --model props --dirt {folder / 'dirt.png'}"
     here, of = cli(f"{line} -o here"), cluster.Order.of
     monkeypatch.setattr(cluster.Order, "of", leaving)
     there = cli(f"{line} -o there --dask {client.scheduler.address}")

@@ -18,13 +18,14 @@ from pyrt.tracing.inputs import signature
 from tests.eager import map_of
 
 MANUAL = (Path(__file__).parents[2] / "docs/texture-files.md").read_text("utf-8")
-MARBLE, RING, STRIPES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+MARBLE, LOGO, RING, STRIPES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 HEAD = "import pyrt\nfrom typing import Annotated, Literal\n"
 
 
 def test_the_manuals_files_draw():
     assert pyrt.render(from_text(MARBLE), 16, 9, 1).linear.std() > 0.05
     assert pyrt.render(from_text(STRIPES), 16, 9, 1).linear.std() > 0.05
+    assert pyrt.render(from_text(LOGO), 4, 4, 1, view="flat").linear.mean() == pytest.approx(0.5)
     ring = from_text(RING)
     assert ring.view.size == (512, 512)
     for style, area in (("disc", 0.8**2), ("ring", 0.8**2 - 0.4**2)):

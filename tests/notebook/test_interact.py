@@ -121,6 +121,18 @@ def test_a_typed_number_out_of_range_is_told():
     assert "rim must be" in messages(panel)
 
 
+def test_an_images_path_is_typed(tmp_path):
+    def sign(p, logo: pyrt.ImageTexture | None = None):
+        return logo(p.uv) if logo else 0.5
+
+    panel = small(sign, view="flat", backend="numpy")
+    panel.controls["logo"].value = str(tmp_path / "logo.png")
+    assert "There is no file logo.png" in messages(panel)
+    PIL.Image.new("L", (2, 2), 255).save(tmp_path / "white.png")
+    panel.controls["logo"].value = str(tmp_path / "white.png")
+    assert not messages(panel) and panel.image.linear.min() == pytest.approx(1)
+
+
 def test_a_scene_keeps_its_shape_and_its_own_view_parameter():
     panel = pyrt.interact("rings", 32, samples=1, params={"view": "mask"}, backend="numpy")
     assert messages(panel) == "" and panel.params["view"] == "mask"

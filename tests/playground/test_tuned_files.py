@@ -73,6 +73,7 @@ def nudged(source):
         "bool": lambda p: not p.default,
         "choice": lambda p: str(p.choices[-1]),
         "color": lambda p: "#801010",
+        "image": lambda p: "",
     }
     return {param.name: other[param.kind](param) for param in source.params}
 

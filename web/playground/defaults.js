@@ -58,6 +58,13 @@ export function declarationOf(code, name) {
     const choices = listed.split(",").map((text) => (/^["']/.test(text) ? text : Number(text)));
     return { kind: "choice", choices };
   }
+  if (
+    /^:(Annotated\[|Optional\[|None\|)*([\w.]*\.)?ImageTexture\b/.test(
+      annotation.replace(NAMES, ""),
+    )
+  ) {
+    if (value === "None" || isText(written)) return { kind: "image" };
+  }
   if (/^(True|False)\b/.test(value)) return { kind: "bool" };
   if (isText(written) || /^(\(|([\w.]*\.)?Vec3\()[^;]*,/.test(value) || VECTOR.test(annotation)) {
     return { kind: "color" };

@@ -12,10 +12,11 @@ import { Editor } from "./editor.js";
 import { Inspector } from "./inspector.js";
 import { Panel } from "./panel.js";
 import { followKeyboard, steadily, uncover } from "./phone.js";
+import { usable } from "./pictures.js";
 import { Runner } from "./runner.js";
 import { sheets } from "./sheets.js";
 import { Shelf } from "./shelf.js";
-import { inForce, isValues, only, toName } from "./sketch.js";
+import { isValues, only, toName } from "./sketch.js";
 import { lacking, shownModel } from "./staging.js";
 import { remark } from "./tray.js";
 
@@ -72,7 +73,7 @@ export function mount({ main, runtime, signal }) {
   const fields = () => ({
     name: `${desk.sketch.name}.py`,
     code: desk.sketch.code,
-    values: inForce(desk.sketch),
+    values: usable(desk.sketch),
     view: desk.sketch.view,
     options: only(desk.sketch.options, (option) => !(option in lacking(desk.sketch))),
     cameras: desk.sketch.cameras,

@@ -13,7 +13,7 @@ import { withModel } from "./staging.js";
  * @typedef {Param & {value: Value}} Shown
  */
 
-const KINDS = ["float", "int", "bool", "choice", "color"];
+const KINDS = ["float", "int", "bool", "choice", "color", "image"];
 const MOST = 100; // controls in a group, and choices in a control
 
 export class Panel {

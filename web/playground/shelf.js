@@ -2,8 +2,9 @@
 
 import { element, find } from "../ui/dom.js";
 import { openDrafts } from "./archive.js";
-import { takeIn } from "./intake.js";
+import { IMAGE, takeIn } from "./intake.js";
 import { readKit, updateKit, withKit } from "./kit.js";
+import { lackingPictures, withPictures } from "./pictures.js";
 import { toSketch } from "./sketch.js";
 import { lacking, MODEL, withModel, withoutFile } from "./staging.js";
 import * as store from "./store.js";
@@ -79,7 +80,7 @@ export class Shelf {
   show() {
     const names = Object.keys(this.files);
     const apart = Object.keys(readKit().files).filter((name) => !names.includes(name));
-    const wanted = lacking(this.#desk.sketch);
+    const wanted = { ...lacking(this.#desk.sketch), pictures: lackingPictures(this.#desk.sketch) };
     const state = JSON.stringify([names, apart, wanted]);
     if (this.#shown === state) return;
     this.#shown = state;
@@ -103,12 +104,17 @@ export class Shelf {
     const row = new Row(`Reading ${listed(given.map(({ name }) => name))}`);
     const { files, remarks, sky } = await takeIn(given, beside, this.#runner, row);
     const model = Object.keys(files).findLast((name) => MODEL.test(name));
+    // The images that come with a model are that model's.
+    const pictures = Object.keys(files).filter(
+      (name) => !model && IMAGE.test(name) && name !== sky,
+    );
     /** @type {import("./desk.js").Change} */
     const change = (sketch) => {
       const staged = model ? { ...sketch, ...withModel(sketch, model), view: "model" } : sketch;
       // Code that names a panorama has its own use for it.
       const options = { ...staged.options, ...(sky && !sketch.code.includes(sky) && { sky }) };
-      return { ...staged, options, files: { ...sketch.files, ...files } };
+      const pictured = withPictures(sketch, pictures);
+      return { ...staged, ...pictured, options, files: { ...sketch.files, ...files } };
     };
     row.end(remarks.join("\n\n"), true);
     if (!Object.keys(files).length) return;
@@ -160,11 +166,12 @@ export class Shelf {
   }
 }
 
-/** @param {ReturnType<typeof lacking>} wanted */
-function lackingLine({ model, sky }) {
+/** @param {ReturnType<typeof lacking> & {pictures: string[]}} wanted */
+function lackingLine({ model, sky, pictures }) {
   const parts = [
     ...(model === undefined ? [] : [model ? `the model ${model}` : "a model"]),
     ...(sky ? [`the sky ${sky}`] : []),
+    ...pictures.map((name) => `the picture ${name}`),
   ];
   if (!parts.length) return "";
   const [is, it] = parts.length > 1 ? ["are", "them"] : ["is", "it"];

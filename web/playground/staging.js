@@ -1,5 +1,6 @@
 // How a sketch uses its files: which model is on show, how each model is turned, and the sky.
 
+import { picturesInUse, withoutPicture } from "./pictures.js";
 import { only } from "./sketch.js";
 import { ownModel } from "./view-text.js";
 
@@ -75,6 +76,7 @@ export function withoutFile(sketch, file) {
   if (wasShown) gone.push(...OF_A_MODEL);
   const rest = {
     ...sketch,
+    ...withoutPicture(sketch, file),
     files: only(sketch.files ?? {}, other),
     models: only(sketch.models ?? {}, other),
     options: only(sketch.options, (name) => !gone.includes(name)),
@@ -106,7 +108,7 @@ export function lacking(sketch) {
  */
 export function filesInUse(sketch) {
   const { code, view, options, files = {} } = sketch;
-  const chosen = [view === "model" && shownModel(sketch), options.sky];
+  const chosen = [view === "model" && shownModel(sketch), options.sky, ...picturesInUse(sketch)];
   const used = Object.keys(files).filter((name) => chosen.includes(name) || code.includes(name));
   // These formats keep their materials and buffers in other files, which only they can name.
   const isSpread = used.some((name) => /\.(obj|gltf)$/i.test(name));

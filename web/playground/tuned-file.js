@@ -5,7 +5,8 @@ import { fromSrgb, levelsOf, toHex } from "../ui/colours.js";
 import { annotationOf, declarationOf, defaultOf, isText, withDefaults } from "./defaults.js";
 import { LIGHT } from "./kit.js";
 import { isScene, outline } from "./outline.js";
-import { inForce, only } from "./sketch.js";
+import { picturesInUse, usable } from "./pictures.js";
+import { only } from "./sketch.js";
 import { lacking, shownModel } from "./staging.js";
 import { isComputed, ownView, viewKeys, withView } from "./view-text.js";
 
@@ -35,7 +36,7 @@ const FLAGS = new Map([
  */
 export function tunedFile(sketch, panel, viewOptions, seed) {
   const { code } = sketch;
-  const values = { ...(seed && defaultOf(code, "seed") && { seed }), ...inForce(sketch) };
+  const values = { ...(seed && defaultOf(code, "seed") && { seed }), ...usable(sketch) };
   /** The settings that the file cannot hold. @type {string[]} */
   const unwritten = [];
   /** @param {string} name @param {Declaration | undefined} declared @param {Value} value */
@@ -66,6 +67,7 @@ export function tunedFile(sketch, panel, viewOptions, seed) {
   const unsure = panel.code !== code && isComputed(code) && view === sketch.view;
   const entries = viewEntries(sketch, view, view !== own || unsure, options);
   const beside = [view === "model" && shownModel(sketch), view !== "flat" && chosen.sky];
+  beside.push(...picturesInUse(sketch));
   const needed = Object.keys(sketch.files ?? {}).filter((name) => beside.includes(name));
   const remarks = [
     needed.length ? `Keep ${needed.join(" and ")} beside it.` : "",
@@ -149,6 +151,7 @@ function literal(declared, value, asText) {
   const { kind, choices = [], limited, low = 0, high = 0 } = declared;
   const text = String(value).trim().replace("−", "-");
   if (kind === "bool") return FLAGS.get(text.toLowerCase());
+  if (kind === "image") return value ? JSON.stringify(String(value)) : "None";
   if (kind === "color") return colour(text, asText);
   if (kind === "choice") {
     const isNumber = choices.some((each) => typeof each === "number" && each === Number(text));

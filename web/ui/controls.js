@@ -10,7 +10,7 @@ import { WIDGETS } from "./widgets.js";
  *
  * @typedef {object} Param As pyrt.browser.options.describe gives it.
  * @property {string} name
- * @property {"float" | "int" | "bool" | "choice" | "color"} kind
+ * @property {"float" | "int" | "bool" | "choice" | "color" | "image"} kind
  * @property {Value} default
  * @property {number} low
  * @property {number} high

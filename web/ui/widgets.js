@@ -26,17 +26,26 @@ export const WIDGETS = {
     return { nodes: [box], show: (value) => (box.checked = String(value) === "true") };
   },
 
-  choice({ choices }, emit) {
-    const options = choices.map(String).map((value) => element("option", { value }, value));
-    const select = element("select", { onchange: () => emit(select.value) }, ...options);
-    return { nodes: [select], show: (value) => (select.value = String(value)) };
-  },
+  choice: ({ choices }, emit) => menu(choices, emit),
+  image: ({ choices }, emit) => menu(choices, emit, choices[1] ? "None" : "Drop or open one"),
 
   color(_, emit) {
     const picker = element("input", { type: "color", oninput: () => emit(picker.value) });
     return { nodes: [picker], show: (value) => (picker.value = picked(value)) };
   },
 };
+
+/**
+ * @param {Param["choices"]} choices
+ * @param {(value: Value) => void} emit
+ * @param {string} [blank] What the empty choice is called.
+ * @returns {Widget}
+ */
+function menu(choices, emit, blank = "") {
+  const options = choices.map(String).map((value) => element("option", { value }, value || blank));
+  const select = element("select", { onchange: () => emit(select.value) }, ...options);
+  return { nodes: [select], show: (value) => (select.value = String(value)) };
+}
 
 /**
  * A box to type in, and a slider where the range suits one.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
@@ -118,6 +119,8 @@ class Exported:
         self.uniforms = [Uniform.of(name, values[name]) for name in live]
         self.material = self.graph.reading({u.name: u.traced for u in self.uniforms})
         self.built_in = {name: values[name] for name in definition.names if name not in live}
+        for name in {p.name for p in file.params if p.kind == "image"} & {*self.built_in}:
+            self.built_in[name] = os.path.basename(str(values[name])) or None  # folders are private
 
     def map(self, kind: str, p: Vec3) -> Channels:
         return maps_at(self.material, [kind], p)[0]
