@@ -53,7 +53,7 @@ class ViewDefaults(NamedTuple):
         if name != "model" and model is not None:
             raise ValueError(f"VIEW's model takes the place of the {name} view. Give only one.")
         for param in OPTIONS["scene" if name == "flat" else name]:
-            if (ends := fields.get(param.name)) is not None:
+            if param.name in ("pitch", "zoom") and (ends := fields.get(param.name)) is not None:
                 if not isinstance(ends, tuple | list) or len(ends) != 2:
                     raise ValueError(f"VIEW's {param.name} must be a pair of ends, not {ends!r}.")
                 view = view._replace(**{param.name: tuple(map(param.parse, ends))})  # type: ignore[arg-type]

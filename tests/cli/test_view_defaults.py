@@ -24,6 +24,7 @@ def picture(source, **options):
     ("name", "shared", "own"),
     [
         ("cube", {"exposure": 1}, {"yaw": 40, "zoom": 1.5}),
+        ("plane", {"extent": 2, "plane": "xy", "offset": 0.8}, {"yaw": 40}),
         ("flat", {"plane": "xy", "offset": 0.8}, {"repeat": 2, "tonemap": "agx"}),
     ],
 )
