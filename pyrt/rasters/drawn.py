@@ -236,14 +236,14 @@ class Iterated(_Compiled):
         (planes,) = arrays
         if not set(self._uv).isdisjoint(walk(self._results)):
             planes = np.dstack([planes, *np.broadcast_arrays(*centres(*self.size(values)))])
-        return self._stencil.iterate(
-            planes,
-            round(numbers[0]),
-            self.wrap,
-            self._inputs(self._with_texel(values)),
-            cache.workers(),
-            lambda share: announce(self.work, share),
-        )
+        return self.turned(planes, round(numbers[0]), values, lambda x: announce(self.work, x))
+
+    def turned(
+        self, planes: passes.Floats, count: int, values: Values, progress: Callable[[float], object]
+    ) -> passes.Floats:
+        """Any planes after `count` steps, which no cache keeps."""
+        inputs = self._inputs(self._with_texel(values))
+        return self._stencil.iterate(planes, count, self.wrap, inputs, cache.workers(), progress)
 
 
 def steps(count: Field) -> Number:

@@ -21,7 +21,7 @@ from ..tracing.known import value_now
 from ..tracing.limit import TooLarge
 from ..tracing.tracer import TraceError
 from ..tracing.vectors.values import components
-from . import operations, reading
+from . import erosion, operations, reading
 from .drawn import Drawn, Iterated, Neighbours, Texel, texel_of
 from .masks import Bevelled, OfIslands
 from .passes import MAX_SIDE, OUTER_POINT, SIDE, Filled, Filter, Grid, NotUniform, Number, Pass
@@ -215,6 +215,14 @@ class Raster(Filled):
         """With a flat histogram from 0 to 1 in each channel, so that `> 0.7` covers 30%."""
         return self._leveled(operations.equalized)
 
+    def eroded(self, amount: float = 1.0) -> Terrain:
+        """Of a height, in any unit: with valleys that rain has cut, and slopes that have slumped.
+
+        It keeps its mean. `amount` runs from 0 to 4. The result has a `flow` and a `sediment`.
+        """
+        own, strength = self._grey()._pass, Number("amount", amount, 0, erosion.MAX_AMOUNT)
+        return Terrain(Filter(erosion.WORK, erosion.eroded, [own], [strength], 3, wrap=own.wrap))
+
     def iterated(self, step: Callable[[Neighbours], object], count: int) -> Raster:
         """After `count` turns of your own stencil, which is compiled.
 
@@ -258,6 +266,17 @@ class Raster(Filled):
             return self
         work = "Reading a raster"
         return Raster._of(Filter(work, operations.grey, [own], (), 1, has_alpha=own.has_alpha))
+
+
+class Terrain(Raster):
+    """An eroded height, with two masks from 0 to 1.
+
+    `flow` is 0 on ridges and 1 in rivers. `sediment` is 0 on bare rock and near 1 on filled plains.
+    """
+
+    def __init__(self, eroded: Pass) -> None:
+        height, self.flow, self.sediment = (Raster._of(eroded)[k] for k in range(3))
+        self._pass = height._pass
 
 
 class Regions:
