@@ -54,6 +54,11 @@ class Grid(NamedTuple):
     height: float = 1.0
     follows: bool = True
 
+    @property
+    def fineness(self) -> tuple[bool, float]:
+        """Of two rasters that combine, the finer gives its size."""
+        return self.follows, self.width * self.height
+
     def at(self, side: Field) -> tuple[Field, Field]:
         """The width and the height, as whole float32."""
         scale = side if self.follows else np.float32(1)
@@ -98,6 +103,7 @@ class Pass:
     work = "Filling a raster"
     has_alpha = False  # whether its fourth channel is an image's alpha
     stepped = False  # whether its values name things, so that a blend of two means nothing
+    unrounded: Pass | None = None  # for a comparison, a smooth field that is above 0.5 where it is
     own_side = USUAL_SIDE  # outside a bake and a render
 
     def __init__(

@@ -39,9 +39,11 @@ _IN_TILES = "A raster's lengths are in tiles: 0.01 is a hundredth of its width."
 
 def _operator(ufunc: np.ufunc, swapped: bool = False) -> Operator:
     def method(self: Raster, other: Operand) -> Raster:
-        inputs, numbers = [self._pass], []
+        inputs, numbers, turned = [self._pass], [], swapped
         if isinstance(other, Raster):
             inputs.append(other._pass)
+            if other._pass.grid.fineness > self._pass.grid.fineness:
+                inputs, turned = inputs[::-1], not swapped
         elif checks.varies(other) or callable(other):
             raise ValueError(
                 "a raster combines with a number, a colour or another raster. To use it with a "
@@ -52,10 +54,13 @@ def _operator(ufunc: np.ufunc, swapped: bool = False) -> Operator:
         counts = {each.channels for each in inputs} | {len(numbers) or 1}
         if len(counts - {1}) > 1:
             raise ValueError(f"{min(counts - {1})} channels do not combine with {max(counts)}.")
-        options = {"ufunc": ufunc.__name__, "swapped": swapped, "wrap": self._pass.wrap}
+        options = {"ufunc": ufunc.__name__, "swapped": turned, "wrap": inputs[-1].wrap}
         work = "Combining rasters"
         found = Filter(work, operations.combined, inputs, numbers, max(counts), **options)
+        found.wrap = all(each.wrap for each in inputs)
         found.stepped = all(each.stepped for each in inputs)
+        if ufunc in (np.greater, np.less) and not found.stepped:
+            found.unrounded = ((self - other) * (1 if ufunc is np.greater else -1) + 0.5)._pass
         return Raster._of(found)
 
     return method

@@ -7,6 +7,7 @@ import pytest
 import pyrt
 from pyrt.cli import main
 from pyrt.library.texture_file import from_text
+from pyrt.library.view import View
 
 CODE = "def texture(p):\n    return abs(p) % 1\n"
 TWO = "o a\nv 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\no b\nv 0 0 2\nv 2 0 0\nv 0 1 2\nf 4 5 6\n"
@@ -35,6 +36,13 @@ def test_options_are_defaults_of_its_own_view_alone(name, shared, own):
     )
     lit = {key: value for key, value in shared.items() if key == "exposure"}
     assert picture(source, view="ball") == picture(plain, **lit)
+
+
+def test_the_plane_view_takes_its_slice():
+    said = {"name": "plane", "extent": 2, "plane": "xy", "offset": 1}
+    file = from_text(f"VIEW = {said}\ndef texture(p):\n    return 0.5")
+    defaults = {param.name: param.default for param in View(file).params()}
+    assert (defaults["extent"], defaults["plane"], defaults["offset"]) == (2, "xy", 1)
 
 
 def test_a_bake_takes_its_slice():

@@ -121,6 +121,8 @@ def test_operators_work_texel_by_texel():
     found = abs(1 - np.float32(3) * a / (b + 1)) ** 2 + ((a > 0.5) & ~(b >= 0.3) | (a < b))
     expected = (1 - 3 * x / (y + 1)) ** 2 + ((x > 0.5) & (y < 0.3) | (x < y))
     np.testing.assert_allclose(found.values, expected, atol=1e-5)
+    coarse = Raster(lambda uv: 2, 3)
+    np.testing.assert_allclose((coarse - a).values, 2 - x, atol=1e-6)
     red, green, blue = a * (1, 0.5, 0)
     np.testing.assert_allclose([red.values, green.values, blue.values], [x, x / 2, 0 * x])
 
@@ -141,6 +143,8 @@ def test_a_bevel_is_a_cone_on_a_disc_at_any_size(size):
     found = Raster(disc, size).bevelled(0.1).values
     np.testing.assert_allclose(found, np.clip(depth / 0.1, 0, 1), atol=0.35 / size / 0.1)
     assert abs(found - np.clip(depth / 0.1, 0, 1))[depth > 3 / size].max() < 0.1 / size / 0.1
+    compared = (Raster(lambda uv: (uv - 0.5).length(), size) < 0.3).bevelled(0.1).values
+    np.testing.assert_allclose(compared, found, atol=0.06 / size / 0.1)
     assert np.array_equal(Raster(disc, size).bevelled(0).values, depth > 0)
 
 

@@ -69,6 +69,13 @@ FILES = {
         'return noise.ramp(t, ["navy", "wheat", "green", "white"])',
     ),
     "pyrt.NoiseTexture": _file("NoiseTexture", 'return NoiseTexture("marble", distortion=4)(p)', 4),
+    "pyrt.Raster": _file(
+        "Raster, noise",
+        "blobs = Raster(noise.Simplex(frequency=5, period=1)) > 0.2\n"
+        "tints = 0.2 + 0.8 * blobs.regions().random()\n"
+        "return (tints * blobs.bevelled(0.03))(p.uv)",
+        1,
+    ),
     "pyrt.patterns.checker": _pattern("checker(p.xy)", _KINDS),
     "pyrt.patterns.bricks": _pattern("bricks(p.xy)"),
     "pyrt.patterns.planks": _pattern("planks(p.xy)"),

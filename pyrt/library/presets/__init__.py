@@ -28,6 +28,7 @@ NAMES = (
     "lava",
     "cracked_earth",
     "cobblestones",
+    "coral",
     "leather",
     "rust",
     "hammered_copper",

@@ -1,0 +1,53 @@
+import io
+import zipfile
+
+import numpy as np
+import PIL.Image
+
+import pyrt
+from pyrt.library.texture_file import from_text
+
+# It goes through each kind of pass.
+CODE = """import pyrt
+VIEW = "flat"
+def texture(p, level=0.25):
+    mask = pyrt.Raster(lambda uv: (uv - 0.5).length() < 0.3)
+    hills = mask.bevelled(0.1).slope_blurred(mask.distance(), 0.02).occlusion(0.2, 0.5)
+    tints = mask.regions().random().filtered(lambda a: 0 * a + level)
+    even = tints.iterated(lambda at: (at(1, 0) + at(0, -1)) / 2, 3).blurred(0.01)
+    return even(p.uv) * (hills(p.uv) > 0)
+"""
+
+
+def test_rasters_follow_a_slider_and_are_exported_as_on_the_desktop(playground):
+    playground.run(CODE.replace("    return", "    print(even(p.uv).round(2))\n    return"))
+    assert playground.grey() == 0.25
+    assert playground.output.inner_text().split() == ["[0.25", *["0.25"] * 3, "0.25]"]
+    playground.slide("Level", 0.5)
+    assert playground.grey() == 0.5 and not playground.notices.inner_text()
+
+    code = CODE.replace("even(p.uv) * (hills(p.uv) > 0)", "hills(p.uv) * even(p.uv)")
+    assert playground.run(code) == "done"
+    playground.button("Export").click()
+    playground.page.get_by_label("Size of the maps").fill("48")
+    baked = pyrt.bake(from_text(code), "color", 48, params={"level": 0.5}).encode("png")
+    pngs = playground.export("Colour")[1], baked
+    ours, theirs = (np.asarray(PIL.Image.open(io.BytesIO(png)), int) for png in pngs)
+    assert abs(ours - theirs).max() <= 1 and np.ptp(ours) > 10
+
+    name, archive = playground.export("GLSL")
+    assert name == "texture.zip"
+    names = zipfile.ZipFile(io.BytesIO(archive)).namelist()
+    assert names == ["texture.glsl", "texture_raster1.png", "texture_raster2.png"]
+    playground.until(playground.tray).to_contain_text("fixes level")
+
+
+def test_a_long_filter_shows_its_progress_and_stop_ends_it(playground):
+    step = "lambda at: (at(1, 0) + at(0, 1)) ** 0.9 / 2"
+    playground.load(f"import pyrt\ntexture = pyrt.Raster(lambda uv: uv.x).iterated({step}, 10**5)")
+    playground.button("Run").click()
+    playground.until(playground.page.get_by_text("Iterating a raster…")).to_be_visible()
+    playground.button("Stop").click()
+    assert playground.canvas.get_attribute("data-state") == "stopped"
+    playground.run('VIEW = "flat"\ntexture = 0.25')
+    assert playground.grey() == 0.25
