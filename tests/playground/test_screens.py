@@ -60,6 +60,19 @@ def test_new_controls_do_not_move_the_editor_on_a_phone(playground):
     assert playground.editor.bounding_box()["y"] == pytest.approx(before, abs=1)
 
 
+def test_a_long_status_is_not_cut_off_on_a_phone(playground):
+    playground.page.set_viewport_size({"width": 320, "height": 568})
+    playground.run("texture = 0.5")
+    short, long = playground.page.locator(".status").evaluate(
+        """(node) => ["Paused", "Reading Sci-Fi Helmet (final, with its straps).gltf…"]
+        .map((text) => {
+          node.textContent = text;
+          return [node.scrollWidth - node.clientWidth, node.offsetHeight];
+        })"""
+    )
+    assert long == short and short[0] == 0
+
+
 def test_run_is_in_sight_where_the_page_asks_for_it(playground):
     playground.page.set_viewport_size({"width": 390, "height": 664})
     playground.page.evaluate("scrollTo(0, 0)")
