@@ -42,7 +42,7 @@ def texture(
     across = gradient(lambda q: q.wrap(2).y)(p)
     x, y = across.dot(p.tangent), across.dot(p.bitangent)
     return steel.replace(
-        anisotropy=np.sqrt(depth) * (1 - grease),
+        anisotropy=np.sqrt(depth) * (1 - 0.25 * grease),
         anisotropy_rotation=np.arctan2(y, x),
         roughness=0.8 * rough,
         bump=0.1 * relief,

@@ -14,9 +14,9 @@ def texture(
     crushed: Annotated[float, Range(0, 1)] = 0.5,
     nap: Annotated[
         float, Range(0.1, 1), "Spreads the sheen."
-    ] = 0.45,
-    dye="#3d0a2a",
-    sheen="#e0679f",
+    ] = 0.4,
+    dye="#33061f",
+    sheen="#f58fb8",
     seed: int = 0,
     period: int = 0,
 ):
@@ -28,13 +28,13 @@ def texture(
     # The pile lies down in patches, which catch more light.
     folds, fibres = field(0, 1.6, 2), field(1, 140, 2)
     patches = field(2, 4, 4, p + 0.25 * folds / scale)
-    flat = crushed * smoothstep(-0.15, 0.3, patches + 0.1 * fibres)
-    relief = crushed * (14 * folds + 3 * patches) + 0.25 * fibres
+    flat = crushed * smoothstep(-0.05, 0.3, patches + 0.2 * fibres)
+    relief = crushed * (24 * folds + 7 * patches) + 0.25 * fibres
     return PBR(
-        mix(dye, sheen, 0.07 * flat) * (1 + 0.3 * fibres),
+        mix(dye, sheen, 0.09 * flat) * (1 + 0.5 * fibres),
         roughness=0.9,
         specular=0.2,
-        sheen=sheen * (0.6 + 0.35 * flat + 0.05 * fibres),
-        sheen_roughness=nap * (1 - 0.3 * flat),
+        sheen=sheen * (0.65 + 0.3 * flat + 0.05 * fibres),
+        sheen_roughness=nap * (1 + 0.5 * flat * (1 - nap)),
         bump=relief / 1000 / scale,
     )

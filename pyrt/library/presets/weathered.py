@@ -1,10 +1,10 @@
-"""Years of use on whatever is there: wear, grime and dust."""
+"""Years of use on whatever is there: wear, rust, grime and dust."""
 
 from typing import Annotated
 
 import numpy as np
 
-from pyrt import Range, clamp, mix, smoothstep
+from pyrt import Range, Vec3, clamp, mix, smoothstep
 from pyrt.noise import Simplex, fbm
 
 VIEW = {"extent": 2}
@@ -17,10 +17,10 @@ def texture(
     grime: Annotated[float, Range(0, 1)] = 0.5,
     dust: Annotated[float, Range(0, 1)] = 0.4,
     bare: Annotated[
-        float, Range(0, 1), "Metal in the chips."
+        float, Range(0, 1), "Metal in the chips, which rusts."
     ] = 0.6,
-    dirt="#452c12",
-    rust="#6e3512",
+    dirt="#4a3520",
+    rust="#8a4816",
     seed: int = 0,
     period: int = 0,
 ):
@@ -31,7 +31,7 @@ def texture(
 
     patches, flakes = field(0, 1.8, 4), field(1, 14, 4)
     up = p.normal.y
-    runs = field(2, 1, 4, p * (16, 1, 16)) * (1 - up**2)
+    runs = field(2, 1, 3, p * (22, 1, 22)) * (1 - up**2)
 
     # A scratch is a short piece of a smooth field's zero line.
     scratches = 0
@@ -46,7 +46,7 @@ def texture(
     hollow = smoothstep(0.98, 0.6, p.occlusion_at(0.048))
     hollow += 0.6 * smoothstep(-2, -25, bend)
     damage = 0.7 * edge + scratches - 0.6 * hollow + 0.6 * wear
-    damage += 0.5 * flakes + 1.0 * patches - 0.68
+    damage += 0.4 * flakes + 1.1 * patches - 0.64
     chips = smoothstep(0, 0.06, damage) * smoothstep(0, 0.1, wear)
 
     old = p.material
@@ -54,7 +54,7 @@ def texture(
     pale = 0.1 + 0.85 * mix(old.color, grey, 0.6)
     metal = mix(old.metallic, 1, bare)
     exposed = old.replace(
-        color=mix(pale, 0.55, metal),
+        color=mix(pale, 0.42, metal) * (1 + 0.6 * flakes),
         roughness=0.75 - 0.4 * metal,
         metallic=metal,
         clearcoat=0,
@@ -66,12 +66,27 @@ def texture(
         clear = {"metallic": 0, "transmission": 0, "clearcoat": 0}
         return mix(under, layer.replace(**clear), amount)
 
-    # Dirt gathers in hollows, round the chips, and where rain runs.
-    halo = smoothstep(-0.22, 0, damage) * (1 - chips)
-    stains = runs * (0.8 - patches) - 0.7 * patches + flakes / 6
-    stains = smoothstep(-0.3, 0.9, stains)
-    filth = hollow * (2 + flakes) + stains + 0.9 * halo
-    amount = 1 - np.exp(-2.2 * grime * filth)
-    dirty = covered(worn, mix(dirt, rust, halo), 0.95 * amount)
+    def stained(under, color, depth):
+        """A thin stain tints. A thick one hides."""
+        tint = mix(color, 1, 0.001) ** (0.3 * depth)
+        tinted = under.replace(color=under.color * tint)
+        return covered(tinted, color, 1 - np.exp(-depth * depth))
+
+    # Dirt gathers in hollows, and where rain runs.
+    stains = runs * (0.6 - patches) - 0.7 * patches + flakes / 6
+    stains = smoothstep(-0.45, 1.1, stains)
+    filth = hollow * (1.5 + flakes) + 0.9 * stains
+    dirty = stained(worn, dirt, 1.6 * grime * filth)
     film = smoothstep(0.2, 1.3, up + 0.6 * patches + 0.5 * flakes)
-    return covered(dirty, "#a8946f", 0.6 * dust * film)
+    dusty = covered(dirty, "#a8946f", 0.6 * dust * film)
+
+    # Rust rims the chips, and bleeds down from those above.
+    core = smoothstep(-0.13, 0, damage)
+    halo = smoothstep(-0.45, 0, damage) ** 2
+    rim = (0.7 * halo + 2 * core) * smoothstep(0.22, 0.04, damage)
+    above = field(0, 1.8, 4, p + Vec3(0, 0.14 / scale, 0))
+    drips = smoothstep(0.15, 0.75, above + 0.6 * wear)
+    drips *= smoothstep(-0.1, 0.5, runs) * (1 - chips)
+    rusty = (rim + 1.7 * drips) * smoothstep(0, 0.3, wear)
+    crust = core * clamp(0.6 + 0.6 * field(9, 40, 2), 0, 0.9)
+    return stained(dusty, mix(rust, 0, crust), metal * rusty)

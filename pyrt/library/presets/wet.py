@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from pyrt import Range, clamp, mix, smoothstep
+from pyrt import Range, clamp, gradient, mix, smoothstep
 from pyrt.noise import Simplex, Worley, fbm
 
 VIEW = {"extent": 2}
@@ -24,35 +24,50 @@ def texture(
         basis = Simplex(seed + k, frequency=rate, period=period)
         return fbm(basis, at, octaves, gain=0.6)
 
-    def beads(k, frequency):
+    def beads(at, k, frequency):
+        """Their height. They hang a little, as drops do."""
         rate = frequency * scale
-        cells = Worley(seed + k, frequency=rate, period=period)
-        radius = drops * (0.52 + 0.35 * field(k, 4, 1))
-        gap = radius**2 - cells(p) ** 2
-        return np.maximum(gap, 0) / rate
+        rates = rate, 0.85 * rate, rate
+        cells = Worley(seed + k, frequency=rates, period=period)
+        radius = drops * (0.52 + 0.3 * field(k, 4, 1, at))
+        return np.maximum(radius**2 - cells(at) ** 2, 0) / rate
+
+    def all_beads(at):
+        return np.maximum(beads(at, 2, 14), beads(at, 3, 33))
 
     # Rain lands on top, and runs down the sides in streaks.
     up, patches = p.normal.y, field(0, 2, 5)
     runs = field(1, 1, 3, p * (14, 1, 14)) * (1 - up**2)
-    rain = 0.25 * up + 0.35 * patches + 0.7 * runs + 1.2 * soak
+    rain = 0.25 * up + 0.35 * patches + 0.7 * runs + 1.15 * soak
     damp = smoothstep(0.35, 0.75, rain)
     level = smoothstep(0.9, 0.99, up)
     pool = smoothstep(
         0, 0.03, level * (patches + 1.6 * pools) - 0.7
     )
-    bead = (beads(2, 19) + beads(3, 41)) * clamp(up + 0.8)
-    water = np.maximum(pool, smoothstep(0, 0.001 / scale, bead))
+    stays = clamp(up + 0.9) * (1 - pool)
+    bead = all_beads(p) * stays
+    drop = smoothstep(0, 0.001 / scale, bead)
+    water = np.maximum(pool, drop)
 
     # Water fills pores, so rough things darken and metal does not.
     old = p.material
     porous = (1 - old.metallic) * (0.4 + 0.6 * old.roughness)
-    soaked = porous * np.maximum(0.75 * damp, water)
+    soaked = porous * np.maximum(0.9 * damp, water)
     deep = 0.3 * old.color * (1 + old.color)
     wet = old.replace(
         color=mix(old.color, deep, soaked),
         roughness=old.roughness * (1 - 0.72 * damp),
     )
+
+    # A drop is a lens: dark at its top, and bright at its foot.
+    # Shaded as a plain bump, it would look like a blister.
+    slope = gradient(all_beads)(p) * stays
+    foot = slope.y - up * slope.dot(p.normal)
+    lens = np.exp(0.3 + 1.9 * foot - 0.7 * slope.dot(slope))
     smooth = wet.replace(
-        roughness=0.05, normal=(0, 0, 1), bump=bead * (1 - pool)
+        color=clamp(wet.color * mix(1, lens, drop)),
+        roughness=0.05,
+        normal=(0, 0, 1),
+        bump=1.1 * bead,
     )
     return mix(wet, smooth, water)
