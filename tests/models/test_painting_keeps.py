@@ -271,7 +271,7 @@ def test_with_no_output_the_painted_model_is_written(tmp_path, monkeypatch, caps
 def test_measuring_a_model_is_announced_once_it_begins():
     heard = []
     model = plates({}).load()
-    with listening(heard.append):
+    with listening(lambda work, share: heard.append(work)):
         pyrt.bake(shaded, model=model, **QUICK)
         assert not heard
         pyrt.bake(lambda p: 0.5 + p.y * p.occlusion_at(0.37) / 4, model=model, **QUICK)
