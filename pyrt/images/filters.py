@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 Edge = Literal["wrapped", "shared", "open", "clamped"]
 Edges = tuple[Edge, Edge]  # at the left and right, and at the top and bottom
 Floats = NDArray[np.float32]
+_Islands = NDArray[np.int32] | None
+_Looks = dict[tuple[int, int], set[int]]  # for each direction, how many steps away hills are sought
 _LineBlur = Callable[[Floats], NDArray[np.float64]]  # along the last axis
 # A texel's width and height: each is one number, a column with one for each row, or a map.
 Pitch = tuple[float | NDArray[np.floating], float | NDArray[np.floating]]
@@ -21,7 +23,7 @@ Pitch = tuple[float | NDArray[np.floating], float | NDArray[np.floating]]
 _BAND = 2**16  # texels at a time, so that the temporaries stay in cache
 # Sixteen directions that land on texels, counterclockwise, as steps right and up.
 _HALF_TURN = (1, 0), (2, 1), (1, 1), (1, 2), (0, 1), (-1, 2), (-1, 1), (-2, 1)
-_DIRECTIONS = np.array([*_HALF_TURN, *((-x, -y) for x, y in _HALF_TURN)])
+_DIRECTIONS = [*_HALF_TURN, *((-x, -y) for x, y in _HALF_TURN)]
 _GROWTH = 1.6  # of the distance, from one look along a direction to the next
 
 
@@ -111,40 +113,62 @@ def occlusion_within(
     heights: Floats,
     pitch: Pitch,
     edges: Edges,
-    islands: NDArray[np.int32] | None = None,
+    islands: _Islands = None,
     *,
     reach: float | None = None,
 ) -> Floats:
-    """Of a map with no margin. Where there are `islands`, none hides the sky from another."""
-    reach = reach_of(heights.shape) if reach is None else max(round(reach), 2)
+    """Of a map with no margin. Where there are `islands`, none hides the sky from another.
+
+    With a `reach`, in texels, the looks are shares of it, so that any size gives the same picture.
+    """
+    looks = _square_looks(reach_of(heights.shape)) if reach is None else _round_looks(reach)
+    margin = max(max(steps) * max(abs(x), abs(y)) for (x, y), steps in looks.items())
     for axis, edge in zip((1, 0), edges, strict=True):
         # Mirrored, a slope would end in a valley. A shared edge's padding carries it on.
-        heights = padded(heights, axis, reach, edge if edge == "wrapped" else "shared")
+        heights = padded(heights, axis, margin, edge if edge == "wrapped" else "shared")
     if islands is not None:
-        islands = np.pad(islands, reach, "wrap" if "wrapped" in edges else "reflect")
-    return occlusion(heights, pitch, reach, islands)
+        islands = np.pad(islands, margin, "wrap" if "wrapped" in edges else "reflect")
+    return occlusion(heights, pitch, margin, islands, looks)
+
+
+def _square_looks(reach: int) -> _Looks:
+    return {
+        (x, y): {min(round(_GROWTH**k), reach // max(abs(x), abs(y))) for k in range(24)} - {0}
+        for x, y in _DIRECTIONS
+    }
+
+
+def _round_looks(reach: float) -> _Looks:
+    # Short rays stay close together, so half as many see nearly the same.
+    directions = _DIRECTIONS[::2] if reach <= 32 else _DIRECTIONS
+    return {
+        (x, y): {max(round(reach / math.hypot(x, y) / _GROWTH**k), 1) for k in range(24)}
+        for x, y in directions
+    }
 
 
 def occlusion(
-    heights: Floats, pitch: Pitch, reach: int, islands: NDArray[np.int32] | None = None
+    heights: Floats, pitch: Pitch, reach: int, islands: _Islands = None, looks: _Looks | None = None
 ) -> Floats:
     """The cosine-weighted share of the sky over a height field that its hills leave open.
 
     The heights and the islands have a margin of `reach` texels all round, which the result lacks.
     In [0, 1], and 1 on any plane.
     """
+    looks = looks or _square_looks(reach)
     rows, columns = (side - 2 * reach for side in heights.shape)
     result, count = np.empty((rows, columns), np.float32), _BAND // columns + 1
-    sides = [np.asarray(side) * np.ones((rows, 1), np.float32) for side in pitch]
+    sides = [np.atleast_2d(side) for side in pitch]
     for top in range(0, rows, count):
         inner, outer = slice(top, top + count), slice(top, top + count + 2 * reach)
         own = None if islands is None else islands[outer]
-        result[inner] = _open_sky(heights[outer], own, sides[0][inner], sides[1][inner], reach)
+        width, height = (side[inner] if len(side) > 1 else side for side in sides)
+        result[inner] = _open_sky(heights[outer], own, width, height, reach, looks)
     return result
 
 
 def _open_sky(
-    heights: Floats, islands: NDArray[np.int32] | None, width: Floats, height: Floats, reach: int
+    heights: Floats, islands: _Islands, width: Floats, height: Floats, reach: int, looks: _Looks
 ) -> Floats:
     rows, columns = (side - 2 * reach for side in heights.shape)
 
@@ -164,23 +188,32 @@ def _open_sky(
         return np.asarray(rises / np.maximum(ahead + behind, 1))
 
     xs, ys = np.broadcast_arrays(
-        *(_DIRECTIONS.T[k, :, None, None] * side for k, side in enumerate((width, height)))
+        *(
+            np.transpose(list(looks))[k, :, None, None] * side
+            for k, side in enumerate((width, height))
+        )
     )
     lengths, angles = np.hypot(xs, ys), np.arctan2(ys, xs)
     shares = (np.roll(angles, -1, 0) - np.roll(angles, 1, 0)) % (2 * np.pi) / (4 * np.pi)
     here, rise = at(0, 0), np.empty((rows, columns), np.float32)
     across, upward = slope(1, 0), slope(0, 1)
     hidden = np.zeros_like(rise)
-    for (x, y), length, share in zip(_DIRECTIONS.tolist(), lengths, shares, strict=True):
+    for (x, y), length, share in zip(looks, lengths, shares, strict=True):
         own = x * across + y * upward
-        horizon, most = own.copy(), reach // max(abs(x), abs(y))
-        for steps in {min(round(_GROWTH**k), most) for k in range(24)} - {0}:
+        horizon = own.copy()
+        for steps in looks[x, y]:
             np.subtract(at(steps * x, steps * y), here, out=rise)
-            rise *= 1 / steps
+            if steps > 1:
+                rise *= 1 / steps
             np.maximum(horizon, rise, out=horizon, where=joined(steps * x, steps * y))
         # ∫ (n · ω) sin θ dθ from the surface's own slope s up to the horizon's slope t, over n.z.
-        s, t = (part / length.astype(np.float32) for part in (own, horizon))
-        wedge = t * (t - s) / (1 + t * t) - s * np.arctan2(t - s, 1 + s * t)
-        hidden += share.astype(np.float32) * wedge
-    tilt = np.sqrt(1 + (across / width.astype(np.float32)) ** 2 + (upward / height) ** 2)
-    return np.clip(1 - hidden / tilt, 0.0, 1.0)
+        s, t = (part * _single(1 / length) for part in (own, horizon))
+        more = t - s
+        wedge = t * more / (1 + t * t) - s * np.arctan2(more, 1 + s * t)
+        hidden += _single(share) * wedge
+    tilt = np.sqrt(1 + (across / _single(width)) ** 2 + (upward / _single(height)) ** 2)
+    return np.clip(1 - hidden / tilt, 0.0, 1.0, out=hidden)
+
+
+def _single(values: NDArray[np.floating]) -> Floats:
+    return values.astype(np.float32)

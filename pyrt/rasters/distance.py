@@ -7,7 +7,15 @@ import math
 import numpy as np
 
 from ..images.filters import Floats
-from .nearest import Mask, bands, beyond, down_to_nearest, down_to_sites, right_to_sites
+from .nearest import (
+    Mask,
+    bands,
+    beyond,
+    down_to_nearest,
+    down_to_sites,
+    right_to_sites,
+    squares_to_sites,
+)
 from .outline import Inside, Outline, outline
 
 
@@ -17,7 +25,7 @@ def distance(mask: Mask, wrap: bool) -> Floats:
     if mask.any():
         downs = down_to_sites(mask, wrap)
         for band in bands(mask.shape):
-            np.sqrt(right_to_sites(downs[band], wrap)[1], out=result[band])
+            np.sqrt(squares_to_sites(downs[band], wrap), out=result[band])
     return result
 
 
@@ -34,25 +42,27 @@ def depth(values: Floats, wrap: bool, reach: float, inside: Inside | None = None
     swapped = edge._replace(texels=texels, outward=outward, strides=strides)
     result = _depth_by_columns(mask, edge, wrap, reach)
     by_rows = _depth_by_columns(np.ascontiguousarray(mask.T), swapped, wrap, reach)
-    return np.minimum(result, by_rows.T, out=result)
+    for band in bands(mask.shape):
+        np.minimum(result[band], by_rows[:, band].T, out=result[band])
+    return result
 
 
 def _depth_by_columns(mask: Mask, edge: Outline, wrap: bool, reach: float) -> Floats:
     """Finds the nearest place where the edge crosses a column, and measures to the edge's two
     segments there. To measure to the crossing itself would leave a scallop between each pair.
     """
-    height, width = mask.shape
+    width = mask.shape[1]
     result = mask * np.float32(reach)
     own = np.flatnonzero(edge.outward.imag)
     if not len(own):
         return result
     rows, columns = edge.texels.imag[own].astype(np.intp), edge.texels.real[own].astype(np.intp)
-    downward, shares = edge.outward.imag[own] > 0, edge.shares[own].astype(np.float32)
+    downward, shares = edge.outward.imag[own] > 0, edge.shares[own]
     # Each crossing is filed under the texel above it.
     crossings = np.zeros(mask.shape, np.int32)
     crossings[rows - ~downward, columns] = np.arange(len(own))
     segments = [segment[own] for segment in edge.segments()]
-    xs, ys = ([part(z).astype(np.float32) for z in segments] for part in (np.real, np.imag))
+    xs, ys = ([part(z).copy() for z in segments] for part in (np.real, np.imag))
 
     # A way from an outside texel is 0. Rounding must not make any other a whole number.
     shares = np.clip(shares, 0.002, 0.998)
@@ -64,12 +74,13 @@ def _depth_by_columns(mask: Mask, edge: Outline, wrap: bool, reach: float) -> Fl
         ways = downs[band]
         rights, squares = right_to_sites(ways, wrap, reach + 1)
         near = np.flatnonzero(mask[band] & (squares < (reach + 1) ** 2))
-        row, column = np.divmod(near, width)
-        x = rights.take(near)
-        column = (column + x) % width
-        y = ways.take(row * width + column)
-        above = (row + band.start + np.floor(y).astype(np.intp)) % height
-        crossing = crossings.take(above * width + column)
+        x, row_starts = rights.take(near), near // width * width
+        in_column = near + x
+        if wrap:
+            in_column -= (in_column - row_starts) // width * width
+        y = ways.take(in_column)
+        above = in_column + (np.floor(y).astype(np.intp) + band.start) * width
+        crossing = crossings.take(above, mode="wrap")
         x, least = x.astype(np.float32), np.full(len(near), reach * reach, np.float32)
         for all_dx, all_dy in zip(xs, ys, strict=True):
             dx, dy = all_dx.take(crossing), all_dy.take(crossing)

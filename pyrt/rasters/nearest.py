@@ -1,27 +1,33 @@
 """The nearest site to every texel: first down each column, and then along each row.
 
 A row's second pass finds, for each column x, the column c with the least cost[c] + (x − c)².
-The cost is the square of the way to the nearest site in column c. Each key below holds that sum
-in its high bits and c in its low bits, so that one minimum gives both.
+The cost is the square of the way to the nearest site in column c. A key holds such a sum in its
+high bits and says whose it is in its low bits, so that one minimum gives both.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+
+from ..images.filters import Floats
 
 Mask = NDArray[np.bool]
 Ints = NDArray[np.int32]
-Longs = NDArray[np.int64]
+Indices = NDArray[np.intp]
+Doubles = NDArray[np.float64]
+_Key = TypeVar("_Key", np.int32, np.uint16)
 _Way = TypeVar("_Way", np.int32, np.float32)
 
 _BAND = 2**16  # texels at a time, so that the temporaries stay in cache
-_NEAR = 126  # the most texels that `_by_steps` goes: a signed byte holds the way back
-_BLOCK = 32  # columns that share a bound on their distance
+# How far steps go, in texels. A signed byte must hold the way back, or 16 bits the square.
+_NEAR, _NEAR_UNNAMED = 126, 250
 
 
 def bands(shape: tuple[int, ...]) -> Iterator[slice]:
@@ -59,89 +65,148 @@ def down_to_nearest(up: NDArray[_Way], down: NDArray[_Way], wrap: bool) -> NDArr
     return down
 
 
-def right_to_sites(
-    ways: Ints | NDArray[np.float32], wrap: bool, reach: float = np.inf
-) -> tuple[Ints, NDArray[np.float32]]:
+def squares_to_sites(ways: Ints, wrap: bool) -> Floats:
+    """The squares of `right_to_sites`. Keys that name no column are half as long."""
+    lengths = np.abs(ways)
+    if not _all_near(lengths, _NEAR_UNNAMED):
+        return right_to_sites(ways, wrap)[1]
+    costs = np.square(np.minimum(lengths, _NEAR_UNNAMED).astype(np.uint16))
+    return _by_steps(costs, 1, wrap, _NEAR_UNNAMED, 0).astype(np.float32, order="C")
+
+
+def right_to_sites(ways: Ints | Floats, wrap: bool, reach: float = np.inf) -> tuple[Ints, Floats]:
     """Given the way to the nearest site in each column: how many columns to the right each
     texel's nearest site is, and the square of its distance. Past `reach`, any far site will do.
     """
     unit = 1 if ways.dtype.kind == "i" else 256  # costs are whole numbers of 1 / unit
     lengths = np.abs(ways)
-    blocks = np.minimum.reduceat(lengths, np.arange(0, ways.shape[1], _BLOCK), axis=1)
-    if min(np.hypot(blocks.max(), _BLOCK), reach) < _NEAR:
-        costs = np.square(np.minimum(lengths, _NEAR + 1)) * unit
-        rights, sums = _by_steps(costs.astype(np.int32), unit, wrap, min(reach, _NEAR))
-        return rights, np.divide(sums, unit, dtype=np.float32)
-    rights, totals = _by_halves(
-        (np.square(lengths, dtype=float) * unit).astype(np.int64), unit, wrap
-    )
-    return rights, np.divide(totals, unit, dtype=np.float32)
+    if reach < _NEAR or _all_near(lengths, _NEAR):
+        columns = np.arange(ways.shape[1], dtype=np.int32)
+        costs = (np.square(np.minimum(lengths, _NEAR)) * unit).astype(np.int32, copy=False)
+        keys = _by_steps(costs << 8 | columns & 255, unit << 8, wrap, min(reach, _NEAR), 255).copy()
+        rights = (keys - columns).astype(np.int8).astype(np.int32)
+        return rights, np.divide(keys >> 8, unit, dtype=np.float32)
+    if ways.shape[1] == 1:
+        return np.zeros(ways.shape, np.int32), np.square(ways, dtype=np.float32)
+    if not wrap:
+        return _by_envelope(lengths, unit)
+    # The cheapest column is its own nearest. So no site reaches past it, and the row is cut there.
+    width, cuts = ways.shape[1], lengths.argmin(axis=1)
+    rights, squares = _by_envelope(_rolled(lengths, cuts, width + 1), unit)
+    back = width - cuts
+    return _rolled(rights[:, :-1], back, width), _rolled(squares[:, :-1], back, width)
 
 
-def _by_steps(costs: Ints, unit: int, wrap: bool, reach: float) -> tuple[Ints, Ints]:
-    """Each texel takes a neighbour's site, again and again. Step k costs k² − (k − 1)²."""
-    columns = np.arange(costs.shape[1], dtype=np.int32)
-    keys = np.empty((costs.shape[1] + 2, len(costs)), np.int32)
-    inner = keys[1:-1]
-    inner[...] = (costs << 8 | columns & 255).T
+def _all_near(lengths: Ints | Floats, limit: int) -> bool:
+    """Whether each block of columns has a site so close that all its texels are within a limit."""
+    near, blocks = lengths < 0.7 * limit, range(0, lengths.shape[1], int(0.7 * limit))
+    return bool(np.logical_or.reduceat(near, blocks, axis=1).all())
+
+
+def _rolled(rows: NDArray[_Way], starts: Indices, width: int) -> NDArray[_Way]:
+    """So many columns of each row, from its own start on and round its end."""
+    return sliding_window_view(np.hstack([rows, rows]), width, 1)[np.arange(len(rows)), starts]
+
+
+def _by_steps(
+    start: NDArray[_Key], unit: int, wrap: bool, reach: float, names: int
+) -> NDArray[_Key]:
+    """Each texel takes a neighbour's key, again and again. Step k costs k² − (k − 1)² units.
+
+    The bits of `names` hold the site's column, which counts on past the end of a row that wraps.
+    """
+    count, width = start.shape
+    keys = np.empty((width + 2, count), start.dtype)
+    inner, offers = keys[1:-1], np.empty_like(keys[2:])
+    inner[...] = start.T
     keys[0] = keys[-1] = inner.max()
-    offers = np.empty_like(inner)
-    for step in range(1, int(reach) + 2):
-        if step % 4 == 2 and inner.max() >> 8 <= step * step * unit:
+    for step in range(1, math.ceil(reach) + 1):
+        if step % 6 == 3 and inner.max() <= step * step * unit:
             break
         if wrap:
-            keys[0] = keys[-2] & ~255 | (keys[-2] - len(columns)) & 255
-            keys[-1] = keys[1] & ~255 | (keys[1] + len(columns)) & 255
+            keys[0], keys[-1] = keys[-2], keys[1]
+            if width & names:
+                for end, shift in ((keys[0], -width), (keys[-1], width)):
+                    end += ((end + shift) & names) - (end & names)
         np.minimum(keys[:-2], keys[2:], out=offers)
-        offers += (2 * step - 1) * unit << 8
+        offers += (2 * step - 1) * unit
         np.minimum(inner, offers, out=inner)
-    best = np.ascontiguousarray(inner.T)
-    return (best - columns).astype(np.int8).astype(np.int32), best >> 8
+    return inner.T
 
 
-def _by_halves(costs: Longs, unit: int, wrap: bool) -> tuple[Ints, Longs]:
-    """A texel's site lies between those of any two texels on either side of it. So each round
-    settles the texels halfway between those that are known, and looks once at each column.
-    """
-    count, width = costs.shape
-    margin = width // 2 + 1 if wrap else 0
-    costs = np.pad(costs, ((0, 0), (margin, margin)), "wrap")
-    span = costs.shape[1]
-    columns = np.arange(-margin, width + margin, dtype=np.int64)
-    # Less x², which all columns share, each sum is a line in x. The least are on a convex hull.
-    heights = (costs + columns * columns * unit).ravel()
-    kept = np.empty((count, span), bool)
+def _by_envelope(lengths: Ints | Floats, unit: int) -> tuple[Ints, Floats]:
+    """Each column's sum is a parabola in x. This finds where each takes over as the lowest."""
+    count, width = lengths.shape
+    costs = np.square(lengths, dtype=float).ravel()
+    columns = np.tile(np.arange(width, dtype=float), count)
+    # Less x², which they all share, the parabolas are lines. The lowest lie on a convex hull.
+    heights = costs + columns * columns
+    kept = np.empty((count, width), bool)
     kept.ravel()[1:-1] = 2 * heights[1:-1] < heights[:-2] + heights[2:]
+    kept &= lengths < np.hypot(lengths.min(axis=1, keepdims=True), width)
     kept[:, 0] = kept[:, -1] = True
-    kept &= costs <= costs.min(axis=1, keepdims=True) + width * width * unit
     places = np.flatnonzero(kept)
-    starts = np.searchsorted(places, np.arange(count + 1) * span)
-    sites = columns[places - np.repeat(np.arange(count) * span, np.diff(starts))]
-    bits = len(places).bit_length()
-    intercepts = heights[places] << bits | np.arange(len(places))
-    slopes = sites * (-2 * unit << bits)
+    while True:
+        sites, levels = columns[places], heights[places]
+        meetings = np.diff(levels) / (2 * np.diff(sites))
+        dents = np.zeros(len(places), bool)
+        dents[1:-1] = (
+            (meetings[:-1] >= meetings[1:]) & (sites[1:-1] > 0) & (sites[1:-1] < width - 1)
+        )
+        if np.count_nonzero(dents) < len(places) // 16 + 1:
+            break
+        places = places[np.flatnonzero(~dents)]
 
-    # Row i is for column i − 1. The rows outside the raster bound the search.
-    size = 1 << width.bit_length()
-    best = np.empty((size + 1, count), np.intp)
-    best[0], best[width + 1 :] = starts[:-1], starts[1:] - 1
-    gap = size
-    while half := gap // 2:
-        middle = best[half : width + 1 : gap]
-        low, high = best[::gap][: len(middle)], best[gap::gap][: len(middle)]
-        middle[...] = low
-        if len(unsettled := np.flatnonzero(low != high)):
-            first = low.ravel()[unsettled]
-            counts = high.ravel()[unsettled] - first + 1
-            ends = np.cumsum(counts)
-            begins = ends - counts
-            tried = np.repeat(first - begins, counts) + np.arange(ends[-1])
-            keys = np.repeat(unsettled // count * gap + (half - 1), counts) * slopes[tried]
-            keys += intercepts[tried]
-            found = low.flatten()
-            found[unsettled] = np.minimum.reduceat(keys, begins) & (1 << bits) - 1
-            middle[...] = found.reshape(middle.shape)
-        gap = half
-    winners = np.ascontiguousarray(best[1 : width + 1].T)
-    rights = sites[winners] - np.arange(width)
-    return rights.astype(np.int32), costs.ravel()[places][winners] + rights * rights * unit
+    firsts = np.flatnonzero(sites == 0)
+    lows, lefts, rights = _convex_stretches(sites, levels, dents, firsts, width, unit)
+    links = np.diff(lows, append=len(places))
+    rows = np.searchsorted(firsts, lows, "right") - 1
+    takeovers = np.zeros(len(places) + 1)
+    np.ceil(meetings, out=takeovers[1:-1])
+    takeovers[1:] += np.repeat(rows * width, links)
+    np.maximum(takeovers[1:], np.repeat(lefts + 1 + rows * width, links), out=takeovers[1:])
+    np.minimum(takeovers[1:], np.repeat(rights + rows * width, links), out=takeovers[1:])
+    winners = np.repeat(places, np.diff(takeovers).astype(np.intp))
+    steps = winners - np.arange(len(winners))
+    squares = costs[winners] + steps * steps
+    return steps.astype(np.int32).reshape(count, -1), squares.astype(np.float32).reshape(count, -1)
+
+
+def _convex_stretches(
+    sites: Doubles, levels: Doubles, dents: Mask, firsts: Indices, width: int, unit: int
+) -> tuple[Indices, Indices, Indices]:
+    """Splits each row's sites into stretches. It gives the first site of each, and two columns
+    between which its sites take over from one another.
+
+    A texel's site lies between those of any two texels on either side of it. So a stretch is
+    split at its middle texel's site, until it has no dent or no texel is left inside it.
+    """
+    bits = len(sites).bit_length()
+    intercepts = (levels * unit).astype(np.int64) << bits | np.arange(len(sites))
+    slopes = sites.astype(np.int64) * (-2 * unit << bits)
+    dented_sites = np.flatnonzero(dents)
+    lasts, before = np.append(firsts[1:], len(sites)) - 1, np.full(len(firsts), -1)
+    stretches = np.array([firsts, lasts, before, before + width + 1])
+    # From a row's last site to the next row's first is a stretch too, at the row's end.
+    done = [np.array([lasts, lasts + 1, before + width, before + width + 1])]
+    while True:
+        low, high, left, right = stretches
+        after_low, before_high = np.searchsorted(dented_sites, [low + 1, high])
+        unsettled = (after_low < before_high) & (right - left > 1)
+        done.append(stretches.compress(~unsettled & (low < high), axis=1))
+        if not unsettled.any():
+            break
+        low, high, left, right = stretches.compress(unsettled, axis=1)
+        middle, counts = (left + right) // 2, high - low + 1
+        begins = np.cumsum(counts) - counts
+        tried = np.repeat(low - begins, counts)
+        tried += np.arange(len(tried))
+        keys = np.repeat(middle, counts) * slopes.take(tried)
+        keys += intercepts.take(tried)
+        best = (np.minimum.reduceat(keys, begins) & (1 << bits) - 1).astype(np.intp)
+        stretches = np.array([[low, best], [best, high], [left, middle], [middle, right]]).reshape(
+            4, -1
+        )
+    low, _, left, right = np.hstack(done)
+    order = np.argsort(low)
+    return low[order], left[order], right[order]

@@ -12,12 +12,12 @@ from ..images.filters import Floats
 from .nearest import Mask
 
 Indices = NDArray[np.intp]
-Points = NDArray[np.complex128]  # column + row × i
+Points = NDArray[np.complex64]  # column + row × i
 Inside = Callable[[Floats, Floats], Mask]
 
 _BISECTIONS = 9
 _SCALES = 7  # of smoothing, each twice as wide as the last
-_TOLERANCE = 0.12  # texels, by which a smoothed edge may pass a texel on the wrong side
+_TOLERANCE = 0.12  # texels, by which smoothing may move an edge past what is known of it
 
 
 class Outline(NamedTuple):
@@ -25,7 +25,7 @@ class Outline(NamedTuple):
 
     texels: Points
     outward: Points  # the step to that neighbour
-    shares: NDArray[np.float64]  # of that step, at which the edge lies
+    shares: Floats  # of that step, at which the edge lies
     ahead: Indices  # the next crossing along the edge. At an open end, the crossing itself.
     behind: Indices
     strides: Points  # from the texel to the next crossing's texel
@@ -34,10 +34,7 @@ class Outline(NamedTuple):
         """From each crossing to the next one, and to the one before."""
         offsets = self.shares * self.outward
         forth = self.strides + offsets[self.ahead] - offsets
-        return forth, offsets[self.behind] - offsets - self.strides[self.behind] * self.follows()
-
-    def follows(self) -> Mask:
-        return np.asarray(self.behind != np.arange(len(self.behind)))
+        return forth, -forth[self.behind] * (self.behind != np.arange(len(forth)))
 
 
 def outline(values: Floats, wrap: bool, inside: Inside | None) -> Outline:
@@ -48,13 +45,17 @@ def outline(values: Floats, wrap: bool, inside: Inside | None) -> Outline:
     if inside:
         return found._replace(shares=_bisected(found, inside, values.shape))
     inner, outer = (
-        values.take(_flat(texels, values.shape)).astype(float)
+        values.take(_flat(texels, values.shape))
         for texels in (found.texels, found.texels + found.outward)
     )
+    # Where edges are crowded, none is straight for long.
+    scales = min((values.size // len(inner)).bit_length() + 1, _SCALES)
     if inner.min() == inner.max() and outer.min() == outer.max():
-        return found._replace(shares=_smoothed(found))
-    with np.errstate(invalid="ignore"):  # of infinite values
-        return found._replace(shares=np.nan_to_num((inner - 0.5) / (inner - outer), nan=0.5))
+        shares = _smoothed(found, 0.5, scales)
+    else:
+        with np.errstate(invalid="ignore"):  # of infinite values
+            shares = np.nan_to_num((inner - 0.5) / (inner - outer), nan=0.5)
+    return found._replace(shares=_smoothed(found._replace(shares=shares), 0, scales))
 
 
 def _flat(texels: Points, shape: tuple[int, ...]) -> Indices:
@@ -74,7 +75,8 @@ def _traced(mask: Mask, wrap: bool) -> Outline:
     sides = np.repeat(np.arange(4), [len(each) for each in found])
     places = np.concatenate(found)
     rows, columns = np.divmod(places, width)
-    texels, outward = columns + 1j * rows, np.array([complex(*step) for step in steps])[sides]
+    texels = (columns + 1j * rows).astype(np.complex64)
+    outward = np.array([complex(*step) for step in steps], np.complex64)[sides]
 
     # The edge turns round its own texel, or goes straight on, or turns round the neighbour.
     along = 1j * outward
@@ -91,49 +93,54 @@ def _traced(mask: Mask, wrap: bool) -> Outline:
         ahead[ends], strides[ends] = own[ends], 0
     behind, leads = own.copy(), ahead != own
     behind[ahead[leads]] = own[leads]
-    return Outline(texels, outward, np.full(len(places), 0.5), ahead, behind, strides)
+    return Outline(texels, outward, np.full(len(places), 0.5, np.float32), ahead, behind, strides)
 
 
-def _bisected(found: Outline, inside: Inside, shape: tuple[int, ...]) -> NDArray[np.float64]:
+def _bisected(found: Outline, inside: Inside, shape: tuple[int, ...]) -> Floats:
     shares = found.shares
     for k in range(_BISECTIONS):
         points = found.texels + shares * found.outward
         x, y = (
-            ((part + 0.5) % side - 0.5).astype(np.float32)
+            part - np.floor((part + 0.5) / side) * side
             for part, side in ((points.real, shape[1]), (points.imag, shape[0]))
         )
-        shares = shares + np.where(inside(x, y), 1, -1) / 2 ** (k + 2)
+        shares = shares + (inside(x, y) - np.float32(0.5)) / 2 ** (k + 1)
     return shares
 
 
-def _smoothed(found: Outline) -> NDArray[np.float64]:
-    """A hard mask's edge is a staircase. This takes, at each place, the smoothest curve that
-    still parts the texels as the mask does: a wide one along a side, a narrow one at a corner.
+def _smoothed(found: Outline, doubt: float, scales: int) -> Floats:
+    """A hard mask's edge is a staircase, and a sharp one's ripples. This smooths each place as
+    widely as the `doubt` in its shares allows: far along a side, and hardly at all at a corner.
     """
     ahead, behind = found.ahead, found.behind
     forth, back = steps = found.segments()
     ends = (forth == 0) | (back == 0)
     best = moves = np.zeros_like(forth)
-    trust = np.ones(len(ahead))
-    for _ in range(_SCALES):
+    trust, hops = np.ones(len(ahead), np.float32), []
+    for _ in range(scales):
+        hops.append((ahead, behind))
         # Smoothing what the first pass took away, and putting it back, keeps a circle's radius.
         bend = (forth + back + moves[ahead] + moves[behind]) / 4 - moves / 2
         bend[ends] = 0
         moves = moves + bend / 2 - (bend[ahead] + bend[behind]) / 4
         normals = _normals(found, steps, moves)
-        half, off = (np.real(each * normals.conj()) for each in (found.outward / 2, moves))
-        fits = np.clip(2 - (np.abs(off) - np.abs(half)) / (_TOLERANCE / 2), 0, 1)
+        slack, off = (np.real(each * normals.conj()) for each in (found.outward * doubt, moves))
+        fits = np.clip(2 - (np.abs(off) - np.abs(slack)) / (_TOLERANCE / 2), 0, 1)
+        # A misfit counts for the whole stretch about it, and fades out from there.
+        for one, other in hops[:-1] or hops:
+            fits = np.minimum(fits, np.minimum(fits[one], fits[other]))
+        for one, other in hops[:-1]:
+            fits = fits / 2 + (fits[one] + fits[other]) / 4
         trust = np.minimum(trust, fits)
-        trust = np.minimum(trust, np.minimum(trust[ahead], trust[behind]))
-        best = best + (moves - best) * trust
         if not trust.any():
             break
+        best = best + (moves - best) * trust
         forth, back = forth + forth[ahead], back + back[behind]
         ends = ends | ends[ahead] | ends[behind]
         ahead, behind = ahead[ahead], behind[behind]
     normals = _normals(found, steps, best)
     across, off = (np.real(each * normals.conj()) for each in (found.outward, best))
-    return np.asarray(np.clip(0.5 + off / np.maximum(across, 1e-3), 0, 1))
+    return np.asarray(np.clip(found.shares + off / np.maximum(across, 1e-3), 0, 1))
 
 
 def _normals(found: Outline, steps: tuple[Points, Points], moves: Points) -> Points:
