@@ -24,7 +24,7 @@ def distance(mask: Mask, wrap: bool) -> Floats:
     result = np.full(mask.shape, math.hypot(*mask.shape), np.float32)
     if mask.any():
         downs = down_to_sites(mask, wrap)
-        for band in bands(mask.shape):
+        for band in bands(mask.shape, "Measuring a raster"):
             np.sqrt(squares_to_sites(downs[band], wrap), out=result[band])
     return result
 
@@ -40,14 +40,14 @@ def depth(values: Floats, wrap: bool, reach: float, inside: Inside | None = None
     # Swapping columns and rows takes z to i × conj(z).
     texels, outward, strides = (1j * z.conj() for z in (edge.texels, edge.outward, edge.strides))
     swapped = edge._replace(texels=texels, outward=outward, strides=strides)
-    result = _depth_by_columns(mask, edge, wrap, reach)
-    by_rows = _depth_by_columns(np.ascontiguousarray(mask.T), swapped, wrap, reach)
+    result = _depth_by_columns(mask, edge, wrap, reach, 0)
+    by_rows = _depth_by_columns(np.ascontiguousarray(mask.T), swapped, wrap, reach, 0.5)
     for band in bands(mask.shape):
         np.minimum(result[band], by_rows[:, band].T, out=result[band])
     return result
 
 
-def _depth_by_columns(mask: Mask, edge: Outline, wrap: bool, reach: float) -> Floats:
+def _depth_by_columns(mask: Mask, edge: Outline, wrap: bool, reach: float, done: float) -> Floats:
     """Finds the nearest place where the edge crosses a column, and measures to the edge's two
     segments there. To measure to the crossing itself would leave a scallop between each pair.
     """
@@ -70,7 +70,7 @@ def _depth_by_columns(mask: Mask, edge: Outline, wrap: bool, reach: float) -> Fl
     for seeds, chosen in ((up, ~downward), (down, downward)):
         seeds[rows[chosen], columns[chosen]] = shares[chosen]
     downs = down_to_nearest(up, down, wrap)
-    for band in bands(mask.shape):
+    for band in bands(mask.shape, "Bevelling a raster", (done, done + 0.5)):
         ways = downs[band]
         rights, squares = right_to_sites(ways, wrap, reach + 1)
         near = np.flatnonzero(mask[band] & (squares < (reach + 1) ** 2))

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ..errors.notices import announce
 from ..images.filters import Floats
 
 Mask = NDArray[np.bool]
@@ -30,9 +31,15 @@ _BAND = 2**16  # texels at a time, so that the temporaries stay in cache
 _NEAR, _NEAR_UNNAMED = 126, 250
 
 
-def bands(shape: tuple[int, ...]) -> Iterator[slice]:
+def bands(
+    shape: tuple[int, ...], work: str = "", span: tuple[float, float] = (0, 1)
+) -> Iterator[slice]:
+    """A few rows at a time. They are announced as that `span` of the `work`, if it has a name."""
     count = _BAND // shape[1] + 1
-    return (slice(top, top + count) for top in range(0, shape[0], count))
+    for top in range(0, shape[0], count):
+        if work:
+            announce(work, span[0] + (span[1] - span[0]) * top / shape[0])
+        yield slice(top, top + count)
 
 
 def beyond(shape: tuple[int, ...]) -> int:

@@ -58,7 +58,7 @@ def outline(values: Floats, wrap: bool, inside: Inside | None) -> Outline:
     return found._replace(shares=_smoothed(found._replace(shares=shares), 0, scales))
 
 
-def _flat(texels: Points, shape: tuple[int, ...]) -> Indices:
+def _flat(texels: NDArray[np.complexfloating], shape: tuple[int, ...]) -> Indices:
     rows, columns = texels.imag.astype(np.intp), texels.real.astype(np.intp)
     return np.asarray(np.ravel_multi_index((rows, columns), shape, mode="wrap"))
 

@@ -49,7 +49,7 @@ class _Runs:
     @property
     def few(self) -> bool:
         """Few runs are quicker to find from their `starts`, and many from their `numbers`."""
-        return self.count < self.mask.size // 64
+        return self.count <= self.mask.size // 64
 
     @cached_property
     def starts(self) -> Indices:
@@ -93,7 +93,11 @@ class _Runs:
             np.add.reduceat(each.ravel(), self.starts, dtype=np.int32).astype(float)
             for each in (counts, columns, lower)
         )
-        return [area, (x + area / 2) / width, (y + area * (self.starts // width * 2 + 0.5)) / height]
+        return [
+            area,
+            (x + area / 2) / width,
+            (y + area * (self.starts // width * 2 + 0.5)) / height,
+        ]
 
     def painted(self, labels: Ints) -> Ints:
         """Each true texel has its run's label, and the others 0."""
@@ -213,7 +217,7 @@ def _spread(labels: Ints, mask: Mask, wrap: bool) -> Ints:
     height, width = mask.shape
     downs = down_to_sites(mask, wrap)
     texels = np.arange(mask.size, dtype=np.int32).reshape(mask.shape)
-    for band in bands(mask.shape):
+    for band in bands(mask.shape, "Finding a raster's regions"):
         rights, _ = right_to_sites(downs[band], wrap)
         rights += texels[0]
         if wrap:
@@ -228,17 +232,19 @@ def _spread(labels: Ints, mask: Mask, wrap: bool) -> Ints:
 def _names(center: Doubles, size: Doubles) -> NDArray[np.uint32]:
     """The centroid's cell, in a grid whose cells are about as large as the island.
 
-    Of the islands that share a cell, as rings do, the largest has its number. The others have a
-    hash of that and their rank, with the top bit set.
+    Islands that share a cell are ranked by where they lie in it, and then, as rings are, by size.
+    The first has the cell's number. The others have a hash of that and their rank, above 2³¹.
     """
     level = np.clip(np.log2(1 / size) + 0.71, 0, 15).astype(np.uint32)
     side = np.uint32(1) << level
-    column, row = ((center * side + _GRID_OFFSET[:, None]).astype(np.uint32)) & side - 1
+    fine = ((center * side + _GRID_OFFSET[:, None]) * 16).astype(np.uint32)
+    column, row = fine >> 4 & side - 1
     names: NDArray[np.uint32] = (side + row) * side + column
     order = np.argsort(names)
     same = np.diff(names[order]) == 0
     tied = order[np.append(same, False) | np.append(False, same)]
-    tied = tied[np.lexsort((tied, -size[tied], names[tied]))]
+    across, up = fine[:, tied] & 15
+    tied = tied[np.lexsort((tied, -size[tied], across, up, names[tied]))]
     ranks = np.arange(len(tied)) - np.searchsorted(names[tied], names[tied])
     later, ranks = tied[ranks > 0], ranks[ranks > 0]
     hashes = (names[later] * np.uint32(0x9E3779B1) >> 2).astype(np.int64) + ranks
