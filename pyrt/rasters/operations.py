@@ -11,7 +11,7 @@ from ..images.filters import Edges
 from ..maths.vec import Vec3
 from ..shading.parameters import grey as luminance
 from . import distance as distances
-from . import splines
+from . import lighting, splines
 from .passes import Floats
 
 _CLIFF = 0.16134  # the greatest difference between a unit step's blurs by σ / 2 and by σ
@@ -48,7 +48,11 @@ def blurred(texels: Floats, sigma: float, wrap: bool, has_alpha: bool = False) -
     return filters.blurred(texels, sigma * texels.shape[1], _edges(wrap))
 
 
-def high_passed(texels: Floats, sigma: float, wrap: bool, has_alpha: bool) -> Floats:
+def high_passed(
+    texels: Floats, sigma: float, wrap: bool, has_alpha: bool, is_photo: bool
+) -> Floats:
+    if is_photo or (texels.shape[2] >= 3 and texels.min() >= 0):
+        return lighting.evened(texels, sigma * texels.shape[1], wrap, has_alpha)
     broad = blurred(texels, sigma, wrap, has_alpha)
     result: Floats = texels - broad + broad.mean(axis=(0, 1), dtype=float).astype(np.float32)
     return _with_alpha(result, texels, has_alpha)

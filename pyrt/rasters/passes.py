@@ -102,6 +102,7 @@ class Pass:
 
     work = "Filling a raster"
     has_alpha = False  # whether its fourth channel is an image's alpha
+    is_photo = False  # whether it holds an image's light, which a shadow multiplies
     stepped = False  # whether its values name things, so that a blend of two means nothing
     unrounded: Pass | None = None  # for a comparison, a smooth field that is above 0.5 where it is
     own_side = USUAL_SIDE  # outside a bake and a render

@@ -25,6 +25,7 @@ from . import erosion, operations, reading
 from .drawn import Drawn, Iterated, Neighbours, Texel, texel_of
 from .masks import Bevelled, OfIslands
 from .passes import MAX_SIDE, OUTER_POINT, SIDE, Filled, Filter, Grid, NotUniform, Number, Pass
+from .photos import HighPassed, Tiled
 from .snapshots import Snapshot
 from .sources import FromArray, FromImage, Resampled, own_grid
 from .uncompiled import DrawnOnNumpy, Filtered, IteratedOnNumpy
@@ -167,8 +168,19 @@ class Raster(Filled):
         return self._filter("Blurring", operations.blurred, _length("sigma", sigma), alpha=True)
 
     def high_passed(self, sigma: float) -> Raster:
-        """What a blur by `sigma` removes, about the mean. It takes uneven light out of a photo."""
-        return self._filter("Blurring", operations.high_passed, _length("sigma", sigma), alpha=True)
+        """What a blur by `sigma` removes, about the mean. It takes uneven light out of a photo.
+
+        An image or a colour is divided by its blur. From any other raster the blur is subtracted.
+        """
+        return Raster._of(HighPassed(self._pass, _length("sigma", sigma)))
+
+    def tiled(self, *, square: bool = False) -> Raster:
+        """A photo that repeats, with no seam and no ghosts. One that does already is unchanged.
+
+        It is cropped to where its opposite edges match, and joined where they differ least. It
+        keeps its shape, unless `square` takes the square in its middle first.
+        """
+        return Raster._of(Tiled(self._pass, bool(square)))
 
     def distance(self) -> Raster:
         """The distance to the nearest texel above 0.5. With none, it is the tile's diagonal."""

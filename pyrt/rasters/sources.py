@@ -43,7 +43,7 @@ class FromImage(Pass):
         self._image, self.has_alpha, longer = image, image.has_alpha, max(image.texels.size)
         channels = 4 if image.has_alpha else 1 if _is_grey(image) else 3
         super().__init__(channels, grid or Grid(image.width / longer, image.height / longer), wrap)
-        self.own_side = min(longer, MAX_SIDE)
+        self.own_side, self.is_photo = min(longer, MAX_SIDE), not image.data
 
     def _identity(self, values: Values) -> object:
         return self._image.texels.key, self._image.data, type(self._image).__name__
@@ -53,8 +53,9 @@ class FromImage(Pass):
         bands = (band[..., : self.channels] for band in self._image._bands())
         width = min(size[0], self._image.width)
         narrow = [splines.shrunk(alpha.weighted(x) if weighted else x, width, 1) for x in bands]
-        texels = splines.resized(np.concatenate(narrow), size, self.wrap)
-        return alpha.unweighted(texels) if weighted else texels
+        return (_unweighted if weighted else splines.resized)(
+            np.concatenate(narrow), size, self.wrap
+        )
 
 
 class Resampled(Pass):
@@ -63,6 +64,7 @@ class Resampled(Pass):
     def __init__(self, source: Pass, grid: Grid, wrap: bool) -> None:
         super().__init__(source.channels, grid, wrap, [source])
         self.has_alpha, self.stepped = source.has_alpha, source.stepped and grid == source.grid
+        self.is_photo = source.is_photo
 
     def _identity(self, values: Values) -> object:
         return self.has_alpha
@@ -70,8 +72,14 @@ class Resampled(Pass):
     def _fill(self, values: Values, arrays: Sequence[Floats], numbers: Sequence[float]) -> Floats:
         (texels,), size = arrays, self.size(values)
         if self.has_alpha and size != texels.shape[1::-1]:
-            return alpha.unweighted(splines.resized(alpha.weighted(texels), size, self.wrap))
+            return _unweighted(alpha.weighted(texels), size, self.wrap)
         return splines.resized(texels, size, self.wrap)
+
+
+def _unweighted(weighted: Floats, size: tuple[int, int], wrap: bool) -> Floats:
+    """At that size. Beside a clear texel, a colour and its weight overshoot by different shares."""
+    brightest = (weighted[..., :4] / weighted[..., 4:]).max()
+    return alpha.unweighted(splines.resized(weighted, size, wrap)).clip(None, brightest)
 
 
 def own_grid(width: int, height: int) -> Grid:
