@@ -47,7 +47,9 @@ def texture_of(name):
 
 def maps(p, texture):
     material = Definition.of(texture)
-    others = maps_at(material, ["height", "roughness", "metallic", "emission", *LOBES], p)
+    others = maps_at(
+        material, ["height", "roughness", "metallic", "emission", *LOBES, "occlusion"], p
+    )
     return look(p, material), *(channel for each in others for channel in each)
 
 

@@ -12,6 +12,7 @@ NAMES = (
     "concrete",
     "brushed_metal",
     "worn_paint",
+    "photo",
     "car_paint",
     "velvet",
     "frosted_glass",
