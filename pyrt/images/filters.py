@@ -139,11 +139,9 @@ def _square_looks(reach: int) -> _Looks:
 
 
 def _round_looks(reach: float) -> _Looks:
-    # Short rays stay close together, so half as many see nearly the same.
-    directions = _DIRECTIONS[::2] if reach <= 32 else _DIRECTIONS
     return {
         (x, y): {max(round(reach / math.hypot(x, y) / _GROWTH**k), 1) for k in range(24)}
-        for x, y in directions
+        for x, y in _DIRECTIONS
     }
 
 
@@ -207,10 +205,10 @@ def _open_sky(
                 rise *= 1 / steps
             np.maximum(horizon, rise, out=horizon, where=joined(steps * x, steps * y))
         # ∫ (n · ω) sin θ dθ from the surface's own slope s up to the horizon's slope t, over n.z.
-        s, t = (part * _single(1 / length) for part in (own, horizon))
-        more = t - s
+        s, t = (np.multiply(part, _single(1 / length), out=part) for part in (own, horizon))
+        more = np.subtract(t, s, out=rise)
         wedge = t * more / (1 + t * t) - s * np.arctan2(more, 1 + s * t)
-        hidden += _single(share) * wedge
+        hidden += np.multiply(wedge, _single(share), out=wedge)
     tilt = np.sqrt(1 + (across / _single(width)) ** 2 + (upward / _single(height)) ** 2)
     return np.clip(1 - hidden / tilt, 0.0, 1.0, out=hidden)
 

@@ -212,7 +212,7 @@ def test_occlusion_looks_the_same_at_every_size(radius):
         return np.sin(6 * np.pi * uv.x) * np.sin(4 * np.pi * uv.y + np.sin(2 * np.pi * uv.x))
 
     small, large = (pyrt.Raster(hills, size).occlusion(radius, 0.1).values for size in (100, 300))
-    assert small.min() < 0.8 and abs(small - large[1::3, 1::3]).mean() < 0.015
+    assert small.min() < 0.8 and abs(small - large[1::3, 1::3]).mean() < 0.01
 
 
 def test_occlusion_sees_a_wall_only_within_its_reach():
