@@ -65,7 +65,8 @@ const device = await (await navigator.gpu.requestAdapter()).requestDevice();
 /** `uniforms` holds the floats for each binding of group 0. A buffer of tables follows them. */
 export async function wgsl(code, value, uniforms, points, images = []) {
   // An automatic layout leaves out a uniform that nothing mentions.
-  const mentions = [...code.matchAll(/var<uniform> (\w+)/g)].map(([, name]) => `_ = ${name};`);
+  const bound = code.matchAll(/@binding\(\d+\) var(?:<uniform>)? (\w+)/g);
+  const mentions = [...bound].map(([, name]) => `_ = ${name};`);
   const module = device.createShaderModule({
     code: `${code}
       @group(1) @binding(0) var<storage, read_write> data: array<vec4f>;

@@ -1,10 +1,12 @@
 """Exports are compiled and run in Chromium's WebGL2 and WebGPU, and in Three.js."""
 
+import io
 import math
 import re
 from base64 import b64decode
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import pyrt
@@ -12,16 +14,36 @@ from pyrt.backends.gpu_desktop import open_gpu
 from pyrt.library import loading, presets, texture_file
 from pyrt.library.slices import Slice
 from pyrt.shading.interaction import SurfaceInteraction
+from pyrt.shading.raster_settings import rasters_of
 from pyrt.shading.texture import channels
 from pyrt.shading.unlit import look
 from tests.eager import map_of
 
 NAMES = ["hash", "smooth", "turb", "marble", "rings", *presets.NAMES]
-pytestmark = pytest.mark.filterwarnings("ignore:A shader cannot read a model's materials")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:A shader cannot read a model's materials", "ignore:The rasters are exported as images"
+)
 LANGUAGES = ["glsl", "wgsl"]
 POINTS = np.random.default_rng(5).uniform(-1, 1, (256, 4)).astype(np.float32)
 # As for points that lie on no shape.
 ARGUMENTS = {"p": "p", "normal": "normalize(p)", "occlusion": "1.0", "curvature": "0.0"}
+
+
+@pytest.fixture(autouse=True)
+def _small_rasters():
+    with rasters_of(64):
+        yield
+
+
+def images_of(text):
+    """An export's, as the harness takes them."""
+    pictures = (PIL.Image.open(io.BytesIO(png)).convert("RGBA") for png in text.images.values())
+    return [{"width": x.width, "height": x.height, "bytes": [*x.tobytes()]} for x in pictures]
+
+
+def serve_images(browser, text):
+    for name, png in text.images.items():
+        browser.contexts[0].route(f"**/{name}", lambda to, _, png=png: to.fulfill(body=png))
 
 
 def floats(text):
@@ -53,7 +75,7 @@ def run(bench, language, text, points=POINTS, names=None, uniforms=None):
 
     value = f"{vector}({', '.join(map(call, names))}{', 0.0' * (4 - width)})"
     uniforms = uniforms or defaults(language, text)
-    pixels = bench(language, text, value, uniforms, points.ravel().tolist())
+    pixels = bench(language, text, value, uniforms, points.ravel().tolist(), images_of(text))
     return np.reshape(pixels, (-1, 4))[:, :width]
 
 
@@ -111,8 +133,9 @@ def grid(size, extent, y):
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "rings"])
 @pytest.mark.filterwarnings("ignore:A Three.js mesh has no", "ignore:.*unlit")
-def test_threejs_material_shows_the_texture(bench, name):
-    pixels = bench("three", pyrt.export(name, "threejs"), {"size": 32, "extent": 3.7, "y": 0.3})
+def test_threejs_material_shows_the_texture(bench, gpu_browser, name):
+    serve_images(gpu_browser, text := pyrt.export(name, "threejs"))
+    pixels = bench("three", text, {"size": 32, "extent": 3.7, "y": 0.3})
     texture = loading.load(name).definition()
 
     square = Slice("xz", 3.7, 3.7, 0.3)

@@ -1,12 +1,11 @@
 """Exported textures read their images through samplers, and tone maps agree with Three.js's."""
 
-import io
 import re
 
 import numpy as np
 import PIL.Image
 import pytest
-from test_export import POINTS, defaults, grid, on_numpy
+from test_export import POINTS, defaults, grid, on_numpy, run, serve_images
 
 import pyrt
 from pyrt.images.display import Tone
@@ -69,20 +68,13 @@ def test_an_exported_function_reads_its_rasters_from_their_images(bench, target)
     with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
         text = pyrt.export(rastered, target)
     assert list(text.images) == re.findall(r"// (\S+png), \d+x\d+, linear$", text, re.MULTILINE)
-    pictures = [PIL.Image.open(io.BytesIO(png)).convert("RGBA") for png in text.images.values()]
-    images = [{"width": x.width, "height": x.height, "bytes": [*x.tobytes()]} for x in pictures]
-    value = f"{'vec4' if target == 'glsl' else 'vec4f'}(pyrt_rastered(p), 0.0)"
-    got = bench(target, text, value, defaults(target, text), POINTS.ravel().tolist(), images)
-    np.testing.assert_allclose(np.reshape(got, (-1, 4))[:, :3], on_numpy(rastered), atol=1e-4)
+    np.testing.assert_allclose(run(bench, target, text), on_numpy(rastered), atol=1e-4)
 
 
 def test_a_threejs_material_loads_its_rasters(bench, gpu_browser):
     with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
         text = pyrt.export(rastered, "threejs")
-    gpu_browser.contexts[0].route(
-        "**/rastered_raster*.png",
-        lambda to: to.fulfill(body=text.images[to.request.url.split("/")[-1]]),
-    )
+    serve_images(gpu_browser, text)
     pixels = bench("three", text, {"size": 16, "extent": 3, "y": 0.3})
     expected = on_numpy(rastered, grid(16, 3, 0.3))
     np.testing.assert_allclose(np.reshape(pixels, (-1, 4))[:, :3], expected, atol=1e-3)
