@@ -285,15 +285,25 @@ class Raster(Filled):
         return Raster._of(Filter(work, operations.grey, [own], (), 1, has_alpha=own.has_alpha))
 
 
-class Terrain(Raster):
+class _Grey(Raster):
+    """One channel of a pass. Type checkers then know that a read gives numbers."""
+
+    def __init__(self, source: Pass, channel: int) -> None:
+        self._pass = Raster._of(source)[channel]._pass
+
+    def __call__(self, uv: Coordinates) -> Floats:
+        return cast(Floats, super().__call__(uv))
+
+
+class Terrain(_Grey):
     """An eroded height, with two masks from 0 to 1.
 
     `flow` is 0 on ridges and 1 in rivers. `sediment` is 0 on bare rock and near 1 on filled plains.
     """
 
     def __init__(self, eroded: Pass) -> None:
-        height, self.flow, self.sediment = (Raster._of(eroded)[k] for k in range(3))
-        self._pass = height._pass
+        super().__init__(eroded, 0)
+        self.flow, self.sediment = _Grey(eroded, 1), _Grey(eroded, 2)
 
 
 class Regions:
