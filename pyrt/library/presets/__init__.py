@@ -35,6 +35,7 @@ NAMES = (
     "hammered_copper",
     "water",
     "terrain",
+    "mountains",
     "earth",
     "moon",
 )
