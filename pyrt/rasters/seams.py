@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,11 +11,13 @@ from .passes import Floats
 from .splines import resized
 
 _THUMBNAIL = 256
+_ROWS = 16
 
 
 def wraps(texels: Floats) -> bool:
     """Whether a repeat shows no seam along either axis, at the size of a thumbnail."""
-    height, width = (min(side, _THUMBNAIL) for side in texels.shape[:2])
+    # By a whole factor, or else neighbours would share texels, and differ less than the edges do.
+    height, width = (side // math.ceil(side / _THUMBNAIL) for side in texels.shape[:2])
     planes = np.moveaxis(resized(texels, (width, height), False), 2, 0).astype(float, order="C")
     planes = np.sqrt(planes - min(planes.min(), 0))  # about as the eye sees light
     both = planes, planes.swapaxes(1, 2)
@@ -34,11 +38,17 @@ def _keeps_its_beat(planes: NDArray[np.float64]) -> bool:
 
 def _has_no_seam(planes: NDArray[np.float64]) -> bool:
     """Whether the step from the last column to the first is like those between other columns."""
-    inner, seam = np.diff(planes), planes[:, :, :1] - planes[:, :, -1:]
-    size = np.mean(seam**2)
-    if not size or not inner.size:
+    steps = np.diff(planes, append=planes[:, :, :1])
+    *inner, seam = np.mean(steps**2, axis=(0, 1))
+    if not seam or not inner:
         return True
-    sizes = np.mean(inner**2, axis=(0, 1))
+    # Grain hides a step in light from any one row, but not from many rows together.
+    *broad, broad_seam = np.mean(
+        np.add.reduceat(steps, range(0, steps.shape[1], _ROWS), 1) ** 2, (0, 1)
+    )
+    if broad_seam > 1.5 * max(broad):
+        return False
     # A drawn pattern may have a sharp edge just there, but then it has its like elsewhere.
-    alike = min(np.mean((inner - sign * seam) ** 2, axis=(0, 1)).min() for sign in (1, -1))
-    return bool(size <= 1.5 * max(sizes[0], sizes[-1]) or alike < 0.1 * size)
+    others = (steps[:, :, :-1] - sign * steps[:, :, -1:] for sign in (1, -1))
+    unlike = min(np.mean(other**2, axis=(0, 1)).min() for other in others)
+    return bool(seam <= 1.5 * max(inner[0], inner[-1]) or unlike < 0.25 * seam)

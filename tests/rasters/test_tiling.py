@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import ndimage, stats
 
+from pyrt.rasters.seams import wraps
 from pyrt.rasters.tiling import _cheapest_loop, tiled
 
 
@@ -82,6 +83,12 @@ def test_what_wraps_already_is_left_as_it_is():
     slab = np.pad(1 + 0.1 * smooth, 3)  # its only joint is at its edge
     for source in smooth, checks, slab, np.zeros((9, 9), np.float32), tiled(gravel()):
         np.testing.assert_array_equal(tiled(source), source)
+
+
+def test_grain_hides_no_step_in_light_and_a_size_makes_no_seam():
+    grain = np.random.default_rng(4).uniform(0.3, 0.7, (300, 300, 1)).astype(np.float32)
+    assert wraps(grain) and wraps(ndimage.gaussian_filter(grain, 0.7, mode="wrap"))
+    assert not wraps(grain + np.linspace(0, 0.06, 300, dtype=np.float32)[:, None])
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 7, 2), (3, 2, 4), (600, 5)])
