@@ -36,16 +36,15 @@ def texture(
     soft = tone.blurred(0.003)
     height = (soft + 2 * tone.blurred(0.012)).normalized()
     grain = tone.blurred(0.0007) - soft
-    relief = 0.1 * depth * height + 0.04 * detail * grain
-    rough = roughness * (1.25 - 0.5 * height - grain)
     shade = height.occlusion(0.04, depth=0.1)
 
     uv = p.wrap(2)
+    high, fine = mix(-0.5, 0.5, height(uv)), mix(0, 0.4, grain(uv))
     return PBR(
         photo(uv),
-        roughness=clamp(rough(uv)),
+        roughness=clamp(roughness * (1 - 0.5 * high - 2 * fine)),
         occlusion=mix(1, shade(uv), occlusion),
-        bump=relief(uv),
+        bump=0.1 * (depth * high + detail * fine),
     )
 
 
