@@ -7,9 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..tracing.known import value_now
 from ..tracing.layout import layout_of
 from ..tracing.symbolic import Operators
-from ..tracing.tracer import is_traced
+from ..tracing.tracer import Tracer, is_traced
 
 T = TypeVar("T")
 
@@ -28,6 +29,9 @@ def shown(value: object) -> str:
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
+    """A live one is fixed at its present value."""
+    if type(value) is Tracer and value.code == "int" and (now := value_now(value.node)) is not None:
+        value = int(now)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         wanted = f"whole number from {low} to {high}"
         raise ValueError(f"{name} must be a {wanted}, not {shown(value)}.")

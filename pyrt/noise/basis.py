@@ -13,16 +13,26 @@ from ..maths.functions import mix
 from ..maths.hashing import scramble
 from ..maths.vec import Field, Floats, Vector
 from ..tracing.tracer import Tracer, is_traced, lift
-from ..tracing.tree import Record
+from ..tracing.tree import Record, leaves, map_leaves
+from .fading import faded, fades
 
 PerAxis: TypeAlias = float | Sequence[float] | Vector | Floats  # one number, or one for each axis
 Repeat: TypeAlias = tuple[Field, ...] | None  # cells in a period along each axis; 0 for no period
+
+Shape: TypeAlias = Callable[[Field], Field]  # what is made of a noise's value
 
 MAX_FREQUENCY = MAX_PERIOD = 1e6
 _SALT = 0x632BE5AB
 
 # A cell's name is Σ STRIDES · index. The nearest two cells with one name lie over 1,100 apart.
 STRIDES = (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)
+
+
+_quantiles: dict[object, list[float]] = {}  # of each kind of noise
+
+
+def as_it_is(value: Field) -> Field:
+    return value
 
 
 def limited(name: str, value: Field, low: float, high: float) -> Field:
@@ -71,11 +81,26 @@ class Basis(Record):
         """The noise at `p`: a Vec3, a Vec2, a tuple of coordinates, or an array of points."""
         return self._octave(coordinates(p), 1.0, (0.0, 0.0, 0.0))
 
-    def _octave(self, p: Point, finer: Field, shift: Point) -> Field:
-        """The noise at `finer` times the frequency, moved by `shift` cells."""
+    def _octave(self, p: Point, finer: Field, shift: Point, shape: Shape = as_it_is) -> Field:
+        """The `shape` of the noise at `finer` times the frequency, moved by `shift` cells."""
         q, repeat = self._place(p, finer)
         with np.errstate(over="ignore"):  # hashes wrap, which NumPy's scalars would warn of
-            return self._noise(tuple(x + by for x, by in zip(q, shift, strict=False)), repeat)
+            value = self._noise(tuple(x + by for x, by in zip(q, shift, strict=False)), repeat)
+        return faded(shape(value), self._mean(shape, len(q)), q) if fades(q) else shape(value)
+
+    def _mean(self, shape: Shape, axes: int) -> Field:
+        """Of a shape of the noise, which may depend on sliders."""
+        key = type(self), axes, *(x for x in leaves(self) if isinstance(x, str))
+        if key not in _quantiles:
+            plain = map_leaves(lambda x: x.dtype.type(1) if is_traced(x) else x, self)
+            points = np.arange(1.0, 2049) * np.sqrt([[2.0], [3.0], [5.0]]) % 61
+            with np.errstate(over="ignore"):
+                values = np.sort(plain._noise(tuple(points[:axes]), None))
+            if values[0] < 0:  # such a noise is as often below 0 as above
+                values = (values - values[::-1]) / 2
+            _quantiles[key] = values.reshape(16, -1).mean(axis=1).round(3).tolist()
+        shaped = [shape(value) for value in _quantiles[key]]
+        return sum(a + b for a, b in zip(shaped[:8], shaped[:7:-1], strict=True)) / 16
 
     def _place(self, p: Point, finer: Field = 1.0) -> tuple[Point, Repeat]:
         """The point in cells, and the period in tiles of the lattice."""

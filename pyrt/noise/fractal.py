@@ -14,7 +14,8 @@ from ..maths.functions import fract
 from ..maths.vec import Field, Floats, Vec2, Vec3, Vector, vector_of
 from ..tracing.control import loop
 from ..tracing.tracer import is_traced
-from .basis import Basis, limited
+from .basis import Basis, Shape, as_it_is, limited
+from .fading import faded, fades
 
 Noise: TypeAlias = Callable[..., Field]
 
@@ -75,7 +76,12 @@ def turbulence(
     gainⁿ times the largest |basis|.
     """
     layer = _layers(basis, p)
-    return abs(_sum(lambda finer, n: layer(finer, 0), octaves, lacunarity, gain)[0])
+    total = abs(_sum(lambda finer, n: layer(finer, 0), octaves, lacunarity, gain)[0])
+    if not (isinstance(basis, Basis) and fades(cells := basis._place(coordinates(p))[0])):
+        return total
+    # Where even the first octave has faded, the sum is 0, but its size is not.
+    spread = np.sqrt(np.minimum(octaves, 1 / np.maximum(1 - gain * gain, 1e-3)))
+    return faded(total, basis._mean(abs, len(cells)) * spread, cells)
 
 
 def warp(
@@ -108,7 +114,7 @@ def warp(
 Octave: TypeAlias = Callable[[Field, Field], Field]  # (frequency, octave's number) → its value
 
 
-def _layers(basis: Noise, points: Points, first: float = 0.0) -> Octave:
+def _layers(basis: Noise, points: Points, first: float = 0.0, shape: Shape = as_it_is) -> Octave:
     if not callable(basis) or isinstance(basis, type):
         given = f"the class {basis.__name__}" if isinstance(basis, type) else checks.shown(basis)
         raise TypeError(
@@ -121,16 +127,15 @@ def _layers(basis: Noise, points: Points, first: float = 0.0) -> Octave:
     def layer(finer: Field, n: Field) -> Field:
         shift = tuple((n + first) * step for step in _SHIFT)
         if isinstance(basis, Basis):  # it keeps its period, whatever the frequency
-            return basis._octave(p, finer, shift)
+            return basis._octave(p, finer, shift, shape)
         q = tuple(x * finer + by for x, by in zip(p, shift, strict=False))
-        return basis(vector_of(*q) if len(q) == 3 or isinstance(points, Vec2) else q)
+        return shape(basis(vector_of(*q) if len(q) == 3 or isinstance(points, Vec2) else q))
 
     return layer
 
 
 def _shaped(shape: Noise, basis: Noise, p: Points, *settings: float) -> Field:
-    layer = _layers(basis, p)
-    mean = _mean(lambda finer, n: shape(layer(finer, n)), *settings)
+    mean = _mean(_layers(basis, p, shape=shape), *settings)
     return np.minimum(mean, 1.0)  # rounding may pass it
 
 

@@ -12,6 +12,7 @@ from ..maths.vec import Field, Floats
 from ..tracing.control import lookup, subroutine
 from ..tracing.tracer import is_traced
 from .basis import index_of
+from .fading import faded
 
 SIZE = 8192
 MAX_OCTAVES = 12
@@ -24,8 +25,12 @@ def hashes(seed: int) -> Table:
     return Table("hashes", np.sin(first + np.arange(SIZE, dtype=np.float64)) * 1e4 % 1)
 
 
-@subroutine("noise1d")
 def value(table: Table, x: Field) -> Field:
+    return faded(_value(table, x), 0.5, [x])
+
+
+@subroutine("noise1d")
+def _value(table: Table, x: Field) -> Field:
     cell = np.floor(x)
     left, right = (lookup(table, (index_of(cell) + k) & SIZE - 1)[0] for k in (0, 1))
     return mix(left, right, hermite(x - cell))

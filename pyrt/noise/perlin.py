@@ -15,6 +15,7 @@ from ..maths.vec import Field, Floats
 from ..tracing.control import lookup, subroutine
 from ..tracing.vectors.values import as_texture_arrays
 from .basis import Basis, PerAxis, Repeat, blend, dot, index_of
+from .fading import faded
 from .fractal import MAX_OCTAVES, turbulence
 from .lattice import tables_from, tables_of
 
@@ -55,15 +56,15 @@ class Perlin(Basis):
         """
         q, repeat = self._place(coordinates(p), 4.0)
         x, y, z = _entries(self._orders, tuple(map(np.floor, q)) if repeat else q, repeat)
-        return as_texture_arrays(lookup(self._values, x[0] ^ y[0] ^ z[0])[0], q)
+        return as_texture_arrays(faded(lookup(self._values, x[0] ^ y[0] ^ z[0])[0], 0.5, q), q)
 
     def trilinear(self, p: Points) -> Floats:
         """Random values at the lattice points, blended linearly. In [0, 1)."""
-        return _value_noise(self._values, self._orders, *self._place(coordinates(p)), False)
+        return self._blended(p, smooth=False)
 
     def hermite(self, p: Points) -> Floats:
         """Random values at the lattice points, blended with Hermite weights. In [0, 1)."""
-        return _value_noise(self._values, self._orders, *self._place(coordinates(p)), True)
+        return self._blended(p, smooth=True)
 
     def noise(self, p: Points) -> Floats:
         """Gradient noise. In [−√3/2, √3/2], and 0 at every whole-number point."""
@@ -72,6 +73,10 @@ class Perlin(Basis):
     def turb(self, p: Points, depth: int = 7) -> Floats:
         """The absolute value of a sum of ever finer, fainter noises. In [0, √3)."""
         return turbulence(self, p, checks.whole("depth", depth, 1, MAX_DEPTH))
+
+    def _blended(self, p: Points, smooth: bool) -> Field:
+        q, repeat = self._place(coordinates(p))
+        return faded(_value_noise(self._values, self._orders, q, repeat, smooth), 0.5, q)
 
     def _noise(self, p: Point, repeat: Repeat) -> Field:
         return _gradient_noise(self._gradients, self._orders, p, repeat)

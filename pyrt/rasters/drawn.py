@@ -23,6 +23,7 @@ from ..ir.interpreter import evaluate
 from ..ir.ops import F32
 from ..maths.arrays import for_texture, in_texture
 from ..maths.vec import Field, Floats, Vec2, Vec3
+from ..noise.fading import fading
 from ..tracing.inputs import Inputs, Layout
 from ..tracing.layout import Composite, point_axes
 from ..tracing.rebinding import call_users
@@ -132,7 +133,7 @@ def _tracing(own: Drawing) -> Iterator[None]:
     token = drawing.set(own)
     try:
         with recording(), refusals(), point_axes(1), through_samplers(False):  # noqa: SIM117
-            with in_texture(Tracer(own.u)):
+            with in_texture(Tracer(own.u)), fading(False):
                 yield
     finally:
         drawing.reset(token)

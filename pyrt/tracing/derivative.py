@@ -1,7 +1,7 @@
 """Exact derivatives of a graph, in forward mode: each float carries its partial derivatives."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -51,6 +51,7 @@ _FUNCTIONS: dict[str, Callable[..., Sequence[Field]]] = {
     "arctan2": _arctan2,
     "power": _power,
     "exact_power": _power,
+    "footprint": lambda y, *cells: [0] * len(cells),
     "reduce": lambda y, a, b: (1, np.rint((y - a) / b)),
 }
 # These level off, so one can be flat where its operand has overflowed: 1 / (1 + exp(−x)).
@@ -68,6 +69,17 @@ def derivatives(
     flat = substitute([*roots, *(slope for row in slopes for slope in row)], forward.rebuilt)
     rest = iter(flat[len(roots) :])
     return flat[: len(roots)], [[next(rest) for _ in variables] for _ in roots]
+
+
+def rough_changes(
+    roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]]
+) -> list[list[Node]]:
+    """How the roots change along some directions, given how the variables do: [root][direction].
+
+    It counts arithmetic, and takes noises and loops to be level, so it costs next to nothing.
+    """
+    count = len(next(iter(changes.values())))
+    return _Rough({node: list(steps) for node, steps in changes.items()}, count).run(roots)
 
 
 def _jacobian(function: Function) -> Function:
@@ -132,7 +144,7 @@ class _Forward:
         sums: list[Field] = [0.0] * self._count
         for partial, arg in zip(partials, args, strict=True):
             for k, slope in enumerate(self._of(arg)):
-                if slope is _ZERO:
+                if slope is _ZERO or (type(partial) is int and not partial):
                     continue
                 term = partial * Tracer(slope)
                 if name in _SATURATING and slope.op != "const":
@@ -181,3 +193,16 @@ class _Forward:
         proceed, *following = substitute(body, renamed)
         results = graph.loop(new, node.args[0], proceed, [*starts, *self._flat(starts)], following)
         return self._rows(results[len(starts) :])
+
+
+class _Rough(_Forward):
+    def _follow_bits(self, node: Node) -> None:
+        pass
+
+    def _call(self, node: Node) -> list[list[Node]]:
+        if node.attr.name in _FUNCTIONS:
+            return super()._call(node)
+        return [[_ZERO] * self._count] * len(node.attr.outputs)
+
+    def _loop(self, node: Node) -> list[list[Node]]:
+        return [[_ZERO] * self._count] * len(node.attr.carried)

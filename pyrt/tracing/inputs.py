@@ -9,15 +9,21 @@ import numpy as np
 from ..ir.buffer import Buffer, check_size
 from ..ir.graph import Node, Rate, Table, tables_read, variable
 from ..ir.interpreter import evaluate
+from ..ir.ops import I32
+from .dtypes import carried
 from .tracer import TraceError, Tracer, lift, type_of
 from .tree import leaves, outline, unflatten
 
 T = TypeVar("T")
 
 
+class LiveInt(int):
+    """A whole number that is an input, where a plain int would shape the code."""
+
+
 def is_number(leaf: object) -> bool:
     """Floats and NumPy scalars are inputs. Python's int, bool and str shape the code."""
-    return isinstance(leaf, float | np.number)
+    return isinstance(leaf, float | np.number | LiveInt)
 
 
 def make_live(tree: T, places: Container[int] | None = None) -> T:
@@ -31,6 +37,8 @@ def make_live(tree: T, places: Container[int] | None = None) -> T:
             if leaf not in stand_ins:
                 stand_ins[leaf] = leaf.stand_in()
             return stand_ins[leaf]
+        if type(leaf) is LiveInt:
+            return carried(variable(I32, Rate.UNIFORM), "int")
         return Tracer(variable(type_of(leaf), Rate.UNIFORM)) if is_number(leaf) else leaf
 
     return unflatten(tree, starmap(replace, enumerate(leaves(tree))))

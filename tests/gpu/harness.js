@@ -31,7 +31,8 @@ export function glsl(code, value, uniforms, points, images = []) {
   gl.useProgram(program);
   const count = points.length / 4;
   for (const [name, values] of Object.entries({ ...uniforms, count: [count] })) {
-    gl[`uniform${values.length}fv`](gl.getUniformLocation(program, name), values);
+    const type = code.includes(`uniform int ${name};`) ? "i" : "f";
+    gl[`uniform${values.length}${type}v`](gl.getUniformLocation(program, name), values);
   }
   [...code.matchAll(/sampler2D (\w+)/g)].forEach(([, name], unit) => {
     const { width, height, srgb, bytes } = images[unit];
@@ -135,6 +136,7 @@ renderer.debug.onShaderError = (context, _program, vertex, fragment) => {
  * top; from below, from the bottom. With `turned` the mesh is rotated, and not its geometry.
  * `sun` points at a light under which white shows as 1. `scale` enlarges the mesh and the view.
  * With `ambient`, a light from all sides shows white as 1. `colors` are the vertices' own.
+ * `uniforms` are set by the ends of their names. By default fine noise is told not to fade.
  * The result is linear floats, or the screen's bytes if `screen` is "direct" or "composer".
  */
 export async function three(text, view) {
@@ -143,7 +145,12 @@ export async function three(text, view) {
   const loaded = new Promise((resolve) => {
     THREE.DefaultLoadingManager.onLoad = resolve;
   });
-  const material = (await import(url)).createMaterial();
+  const made = (await import(url)).createMaterial();
+  const material = view.cloned ? made.clone() : made;
+  for (const [name, uniform] of Object.entries(material.uniforms ?? {})) {
+    const own = Object.keys(view.uniforms ?? { fade: 0 }).find((key) => name.endsWith(`_${key}`));
+    if (own) uniform.value = view.uniforms?.[own] ?? 0;
+  }
   if (text.includes("TextureLoader")) await loaded;
   const mesh = new THREE.Mesh(new THREE.PlaneGeometry(extent, extent), material);
   (turned ? mesh : mesh.geometry).rotateX(-Math.PI / 2);

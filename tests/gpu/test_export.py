@@ -53,13 +53,14 @@ def floats(text):
 def functions(text):
     """Each function that the header offers, and how many channels it gives."""
     found = re.findall(r"^//   (\w+)\(p[\w, ]*\) .* as (\w+)$", text, re.MULTILINE)
-    return {name: int(type[3]) if type.startswith("vec") else 1 for name, type in found}
+    plain = (each for each in found if not each[0].endswith("_filtered"))
+    return {name: int(type[3]) if type.startswith("vec") else 1 for name, type in plain}
 
 
 def defaults(language, text):
     """The uniforms' values, as the comments give them."""
     if language == "glsl":
-        found = re.findall(r"^uniform \w+ (\w+);  // (.*)$", text, re.MULTILINE)
+        found = re.findall(r"^uniform \w+ (\w+);  // ([^(\n]*)", text, re.MULTILINE)
         return {name: floats(values) for name, values in found}
     return [floats(found) for found in re.findall(r"Array\(\[(.*?)\]", text.replace("\n//", ""))]
 
@@ -306,7 +307,7 @@ def test_what_cannot_be_exported_says_why():
     with pytest.raises(ValueError, match=r"wood\.py, line 2.*all the points"):
         pyrt.export(file)
     with pytest.raises(ValueError, match="glsl, wgsl, threejs"):
-        pyrt.export("marble", "hlsl")
+        pyrt.export("marble", "metal")
     with pytest.raises(ValueError, match="at most 65,536 numbers"):
         pyrt.export(lambda p: np.take(np.zeros(70000), p.x.astype(int)))
     with pytest.raises(ValueError, match="NaN or infinity"):

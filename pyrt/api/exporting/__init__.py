@@ -15,7 +15,7 @@ from ...images import files
 from ...library.loading import Loadable, load
 from ...library.texture_file import Values
 from ...rasters.cache import Lease
-from . import text, threejs, threejs_lit
+from . import standalone, threejs, threejs_lit
 from .entries import Exported
 
 
@@ -25,10 +25,10 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "glsl": Target("glsl", partial(text.standalone, language="glsl")),
-    "wgsl": Target("wgsl", partial(text.standalone, language="wgsl")),
+    "glsl": Target("glsl", standalone.glsl),
+    "wgsl": Target("wgsl", standalone.wgsl),
     "threejs": Target("js", threejs.module),
-    "wgsl-buffer": Target("wgsl", partial(text.standalone, language="wgsl-buffer")),
+    "wgsl-buffer": Target("wgsl", partial(standalone.wgsl, buffered=True)),
     "threejs-lit": Target("js", threejs_lit.module),
 }
 

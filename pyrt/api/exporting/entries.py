@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from ...images.texels import through_samplers
 from ...ir.graph import Node, Rate, variable, walk_calls
 from ...ir.interpreter import evaluate
-from ...ir.ops import F32
+from ...ir.ops import F32, I32, Type
+from ...library.params import Param
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
+from ...noise.fading import fading
+from ...shading.definition import Definition
+from ...shading.graph import MaterialGraph
 from ...shading.interaction import ATTRIBUTES, Given, SurfaceInteraction
 from ...shading.parameters import BLACK, Channels
 from ...shading.unlit import maps_at
-from ...shading.untraced import graph_of
+from ...shading.untraced import UntracedMaterial, graph_of
+from ...tracing.inputs import LiveInt, is_number
 from ...tracing.recording import recording
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves, map_leaves
+from .pixels import PIXEL, with_footprints
 from .rasters import RasterImage, sampled
 
 T = TypeVar("T")
 
 # What a shader's caller supplies. Each that a function reads is a parameter of it, in this order.
 SUPPLIED = {name: entry for name, entry in ATTRIBUTES.items() if entry.in_shaders}
+
+FADE = Param(
+    "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
+)
+_SEEDS = 1000  # on a seed's slider
 
 _MEANINGS = {
     "emission": "emitted light",
@@ -56,14 +67,37 @@ _DETAILS = {
 
 
 class Uniform(NamedTuple):
-    name: str
+    """`param` has its name, its label, its help and the ends of its slider."""
+
+    param: Param
     default: tuple[float, ...]  # one number, or three
     nodes: tuple[Node, ...]
 
     @staticmethod
-    def of(name: str, value: object) -> Uniform:
-        default = tuple(map(float, leaves(value)))
-        return Uniform(name, default, tuple(variable(F32, Rate.UNIFORM) for _ in default))
+    def of(param: Param, value: object) -> Uniform:
+        type = I32 if param.kind == "int" else F32
+        default = tuple(int(x) if type == I32 else float(x) for x in leaves(value))
+        return Uniform(param, default, tuple(variable(type, Rate.UNIFORM) for _ in default))
+
+    @property
+    def name(self) -> str:
+        return self.param.name
+
+    @property
+    def type(self) -> Type:
+        return self.nodes[0].type
+
+    @property
+    def range(self) -> tuple[float, float] | None:
+        """Its slider's ends, which hold its default. A colour has none."""
+        param = self.param
+        if param.kind == "color":
+            return None
+        given = zip(param.slider or ("", ""), (param.low, param.high), strict=True)
+        low, high = (usual if isinstance(end, str) else end for end, usual in given)
+        if self.type == I32:
+            low, high = (low, high) if param.limited else (0, _SEEDS)
+        return min(low, self.default[0]), max(high, self.default[0])
 
     @property
     def traced(self) -> Tracer | Vec3:
@@ -71,12 +105,13 @@ class Uniform(NamedTuple):
 
 
 class EntryPoint(NamedTuple):
-    """One exported function of some points or directions."""
+    """One exported function. With `results` it returns nothing, and gives those in parameters."""
 
     role: str  # the end of its name
     meaning: str
     params: Mapping[str, tuple[Field, ...]]  # each one's components
     outputs: tuple[Node, ...]
+    results: Mapping[str, int] = MappingProxyType({})  # how many of the outputs each has
 
     @property
     def numbers(self) -> tuple[float, ...] | None:
@@ -91,16 +126,31 @@ def _variables(like: T) -> T:
 
 
 @recording()
-def entry(role: str, meaning: str, function: Callable[..., Channels], *names: str) -> EntryPoint:
-    """`function` takes a point, and a vector for each name."""
+def entry(
+    role: str,
+    meaning: str,
+    function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]],
+    fade: Field = None,
+) -> EntryPoint:
+    """Its parameters are `p`, and those of SUPPLIED and of PIXEL that it reads.
+
+    With a `fade`, noise that is finer than so many pixels fades out.
+    """
     supplied = {name: _variables(attribute.like) for name, attribute in SUPPLIED.items()}
-    vectors = {name: _variables(BLACK) for name in names}
     p = SurfaceInteraction.on(Given(supplied), _variables(BLACK))
-    outputs = sampled([lift(value, F32) for value in function(p, *vectors.values())])
-    read = set(walk_calls(outputs))
-    needed = {k: x for k, x in supplied.items() if read.intersection(map(lift, leaves(x)))}
-    params = {"p": p.position, **needed, **vectors}
-    return EntryPoint(role, meaning, {k: tuple(leaves(x)) for k, x in params.items()}, outputs)
+    found = function(p)
+    named = found if isinstance(found, Mapping) else {"": found}
+    roots = [lift(value, F32) for channels in named.values() for value in channels]
+    moving = leaves((p.position, supplied["uv"]))
+    steps = zip(
+        *(leaves(x) for x in ((PIXEL.p_dx, PIXEL.uv_dx), (PIXEL.p_dy, PIXEL.uv_dy))), strict=True
+    )
+    changes = {lift(x): list(map(lift, step)) for x, step in zip(moving, steps, strict=True)}
+    outputs = sampled(with_footprints(roots, {} if fade is None else changes, fade))
+    read, offered = set(walk_calls(outputs)), {**supplied, **PIXEL._asdict()}
+    needed = {k: x for k, x in offered.items() if read.intersection(map(lift, leaves(x)))}
+    params = {k: tuple(leaves(x)) for k, x in {"p": p.position, **needed}.items()}
+    return EntryPoint(role, meaning, params, outputs, {k: len(x) for k, x in named.items() if k})
 
 
 class Exported:
@@ -109,18 +159,42 @@ class Exported:
     def __init__(self, file: TextureFile, values: Values) -> None:
         self.file, self.values = file, values
         self.rasters: dict[str, RasterImage] = {}  # those that the printed code reads
-        definition = file.definition(values)
-        with file.explained("texture"), through_samplers():
-            self.graph = graph_of(definition)
-        numbers = {p.name for p in file.params if p.kind in ("float", "color")}
-        self.in_rasters = self.graph.in_rasters
-        fixed = {*self.graph.fixed, *self.in_rasters}
-        live = [k for k in definition.names if k in numbers and k not in fixed]
-        self.uniforms = [Uniform.of(name, values[name]) for name in live]
-        self.material = self.graph.reading({u.name: u.traced for u in self.uniforms})
-        self.built_in = {name: values[name] for name in definition.names if name not in live}
-        for name in {p.name for p in file.params if p.kind == "image"} & {*self.built_in}:
-            self.built_in[name] = os.path.basename(str(values[name])) or None  # folders are private
+        with file.explained("texture"), through_samplers(), fading():
+            self.graph = _graph(file.definition(values))
+        self.in_rasters, names = self.graph.in_rasters, self.graph.definition.names
+        fixed, given = {*self.graph.fixed, *self.in_rasters}, self.graph.definition.values
+        live = [k for k, x in zip(names, given, strict=True) if k not in fixed and _is_live(x)]
+        params = {param.name: param for param in file.params}
+        own = [Uniform.of(params[name], values[name]) for name in live]
+        self.material = self.graph.reading({u.name: u.traced for u in own})
+        self.built_in = {name: values[name] for name in names if name not in live}
+        self._fade = Uniform.of(FADE, FADE.default)
+        self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
+
+    def entry(
+        self, role: str, function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]]
+    ) -> EntryPoint:
+        """For an engine's material, whose noise fades by the uniform FADE."""
+        return entry(role, "", function, self._fade.traced)
+
+    @property
+    def is_bumpy(self) -> bool:
+        return self.graph.form.bump is not None or "normal" in self.inputs
+
+    def normal(self, p: SurfaceInteraction) -> Channels:
+        """In the space of PIXEL. As in a render, the slopes of the bump and of the `normal` add."""
+        normal = PIXEL.outward
+        if self.graph.form.bump is not None:
+            normal = normal - PIXEL.slope(lambda q: self.map("height", q)[0], p)
+        if "normal" in self.inputs:
+            (tangent, bitangent), (x, y) = PIXEL.tangents(), self.map("tilt", p)
+            normal = normal + tangent * x + bitangent * y
+        return tuple(normal.normalized())
+
+    def grain(self, p: SurfaceInteraction) -> Channels:
+        """In the space of PIXEL, the way in which highlights are drawn out."""
+        (tangent, bitangent), (x, y, _) = PIXEL.tangents(), self.map("anisotropy", p)
+        return tuple(tangent * x + bitangent * y)
 
     def map(self, kind: str, p: Vec3) -> Channels:
         return maps_at(self.material, [kind], p)[0]
@@ -155,6 +229,13 @@ class Exported:
             said.append("A shader knows no parts of a model, so p.part is false throughout.")
         return said
 
+    def filtered(self, own: EntryPoint) -> EntryPoint | None:
+        """One of `entries`, as it is over a pixel. None if nothing in it fades."""
+        kind = own.role or "color"
+        read = partial(self.input if kind in self.inputs else self.map, kind)
+        found = entry(f"{own.role}_filtered".lstrip("_"), own.meaning, read, 1.0)
+        return found if found.params.keys() - own.params.keys() else None
+
     def entries(self) -> list[EntryPoint]:
         """The colour, and what else there is to say if the material is not plainly matte."""
         color, form = entry("", "", partial(self.map, "color")), self.graph.form
@@ -171,3 +252,16 @@ class Exported:
             *(entry(kind, meaning, partial(self.map, kind)) for kind, meaning in others),
             *further.values(),
         ]
+
+
+def _is_live(value: object) -> bool:
+    return all(map(is_number, leaves(value)))
+
+
+def _graph(definition: Definition) -> MaterialGraph:
+    """With a live seed, unless that costs the other parameters their uniforms."""
+    pairs = zip(definition.names, definition.values, strict=True)
+    values = tuple(LiveInt(x) if k == "seed" and type(x) is int else x for k, x in pairs)
+    graph = graph_of(definition._but(values=values))
+    is_spoilt = isinstance(graph, UntracedMaterial) or {*graph.fixed} > {"seed"}
+    return graph_of(definition) if is_spoilt and LiveInt in map(type, values) else graph

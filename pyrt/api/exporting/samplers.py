@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterable
 
-from ...codegen.shader.dialects import GLSL
 from ...codegen.shader.names import Names
 from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler
@@ -53,10 +52,7 @@ class Samplers:
         pair = dialect.type(F32, 2)
         texel = f"{pair}({dialect.type(I32, 2)}(i % {width}, i / {width}))"
         place = f"({texel} + 0.5) / {pair}({width}.0, {height}.0)"
-        read = "textureLod({0}, {1}, 0.0)"
-        if dialect is not GLSL:
-            read = "textureSampleLevel({0}, {0}_sampler, {1}, 0.0)"
-        lines = [f"return {read.format(name, place)};"]
+        lines = [f"return {dialect.sample.format(name=name, place=place)};"]
         shader.define(function, [("i", dialect.type(I32))], dialect.type(F32, 4), lines)
 
     def advice(self) -> str:

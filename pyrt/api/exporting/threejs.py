@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...codegen.shader.dialects import GLSL
 from ...errors.notices import remedy, warn
-from ...ir.ops import F32
+from ...ir.ops import F32, I32
 from ...maths.vec import Vec3
 from ...shading.interaction import Surface
 from ...shading.parameters import Channels
 from ...shading.unlit import look
 from ...tracing.tree import leaves
-from .entries import SUPPLIED, EntryPoint, Exported, entry
+from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .text import Printed, built_in, comment, glsl_uniforms, numbers, print_entries, stem
 
 _MODULE = """{head}
 
 import * as THREE from "three";
 
+class PyrtMaterial extends THREE.ShaderMaterial {{
+  copy(source) {{
+    super.copy(source);
+    this.uniforms = copied(source.uniforms);
+    return this;
+  }}
+}}
+
 export function createMaterial({params}) {{
-  return new THREE.ShaderMaterial({{
+  return new PyrtMaterial({{
     uniforms: {{{uniforms}
     }},
     vertexShader,
     fragmentShader,{options}
   }});
 }}
-{loader}
+{copied}{loader}
 const vertexShader = /* glsl */ `
 {varyings}{attributes}
 void main() {{
@@ -51,6 +59,26 @@ void main() {{
 }}
 `;
 """
+_COPIED = """
+// A clone shares the images, which may still be loading.
+function copied(uniforms) {
+  const entries = Object.entries(uniforms).map(([name, { value, ...slider }]) => [
+    name,
+    { value: value?.isVector3 || value?.isColor ? value.clone() : value, ...slider },
+  ]);
+  return Object.fromEntries(entries);
+}
+"""
+# The fields of PIXEL, in view space.
+_PIXEL = {
+    "outward": "faceDirection * normal",
+    "view_dx": "dFdx(-vViewPosition)",
+    "view_dy": "dFdy(-vViewPosition)",
+    "p_dx": "dFdx(vPoint)",
+    "p_dy": "dFdy(vPoint)",
+    "uv_dx": "dFdx(vPointUv)",
+    "uv_dy": "dFdy(vPointUv)",
+}
 # For each parameter of a function: its varying, how that is set, and how it is passed.
 _FROM_MESH = {
     "p": ("vec3 vPoint", "position", "vPoint"),
@@ -79,10 +107,7 @@ class Wiring(NamedTuple):
     calls: list[str]
 
     @staticmethod
-    def of(
-        printed: Printed, entries: Sequence[EntryPoint], given: Mapping[str, str] = {}
-    ) -> Wiring:
-        """`given` holds the expressions for any other parameters."""
+    def of(printed: Printed, entries: Sequence[EntryPoint]) -> Wiring:
         # A change across a pixel, such as uv_dx, needs its varying too.
         read = {name.removesuffix("_dx") for each in entries for name in each.params}
         lacked = {name: _default(name) for name in (SUPPLIED.keys() & read) - _FROM_MESH.keys()}
@@ -92,7 +117,7 @@ class Wiring(NamedTuple):
                 + BAKE_INSTEAD
             )
         rows = [row for name, row in _FROM_MESH.items() if name in read]
-        passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | dict(given)
+        passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | _PIXEL
         return Wiring(
             "\n".join(f"varying {declared};" for declared, _, _ in rows),
             _COLOR_ATTRIBUTE if "vertex_color" in read else "",
@@ -116,7 +141,7 @@ def module(exported: Exported) -> str:
     def shown(p: Vec3) -> Channels:
         return exported.map("color", p) if cuts_out else (*look(p, exported.material), 1.0)
 
-    main = entry("", "", shown)
+    main = exported.entry("", shown)
     printed = print_entries(GLSL, exported, [main])
     varyings, attributes, vary, (call,) = Wiring.of(printed, [main])
     if lost := [name for name in _NEED_LIGHT if name in exported.inputs]:
@@ -153,11 +178,17 @@ def fill(
 ) -> str:
     """A module's text. `code` goes into the template's own fields."""
 
-    def value(default: tuple[float, ...]) -> str:
-        return f"new THREE.Vector3({numbers(default)})" if len(default) > 1 else numbers(default)
+    def fields(uniform: Uniform) -> str:
+        listed = numbers(uniform.default, uniform.type)
+        if not uniform.range:
+            return f"value: new THREE.Vector3({listed})"
+        step = uniform.param.step or (uniform.type == I32 and 1)
+        ends = "min: {:g}, max: {:g}".format(*uniform.range)
+        return f"value: {listed}, {ends}" + (f", step: {step:g}" if step else "")
 
     images, loader, on_images = printed.samplers.threejs()
-    values = {name: value(uniform.default) for name, uniform in printed.uniforms.items()} | images
+    values = {name: fields(uniform) for name, uniform in printed.uniforms.items()}
+    values |= {name: f"value: {image}" for name, image in images.items()}
     return template.format(
         head=comment(
             f"{stem(exported)}, exported by pyrt as a Three.js material. {about}",
@@ -169,7 +200,8 @@ def fill(
         ),
         params='folder = ""' if loader else "",
         loader=loader,
-        uniforms="".join(f"\n      {name}: {{ value: {text} }}," for name, text in values.items()),
+        copied=_COPIED,
+        uniforms="".join(f"\n      {name}: {{ {text} }}," for name, text in values.items()),
         options="".join(f"\n    {option}," for option in options),
         glsl=f"{glsl_uniforms(printed)}\n\n{printed.code}".strip(),
         **code,

@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import NamedTuple
-
-import numpy as np
 
 from ...codegen.shader.dialects import GLSL
-from ...maths.gradient import gradient
-from ...maths.vec import Field, Vec2, Vec3
-from ...shading.interaction import Given, SurfaceInteraction
+from ...maths.vec import Vec3
 from ...shading.parameters import Channels, rgb
-from ...tracing.control import select
-from .entries import EntryPoint, Exported, entry
+from .entries import EntryPoint, Exported
 from .text import print_entries
 from .threejs import Wiring, fill
 
@@ -21,20 +15,34 @@ _MODULE = """{head}
 
 import * as THREE from "three";
 
-export function createMaterial({params}) {{
-  const material = new THREE.MeshPhysicalMaterial({{{options}
-  }});
-  material.uniforms = {{{uniforms}
-  }};{defaults}
-  material.customProgramCacheKey = () => glsl;
-  material.onBeforeCompile = (shader) => {{
-    Object.assign(shader.uniforms, material.uniforms);
+// A class of its own, so that clone() keeps the texture.
+class PyrtMaterial extends THREE.MeshPhysicalMaterial {{
+  uniforms = {{}};{defaults}
+
+  copy(source) {{
+    this.uniforms = copied(source.uniforms);
+    return super.copy(source);
+  }}
+
+  customProgramCacheKey() {{
+    return glsl;
+  }}
+
+  onBeforeCompile(shader) {{
+    Object.assign(shader.uniforms, this.uniforms);
     shader.vertexShader = extend(shader.vertexShader, vertex);
     shader.fragmentShader = extend(shader.fragmentShader, fragment);
+  }}
+}}
+
+export function createMaterial({params}) {{
+  const material = new PyrtMaterial({{{options}
+  }});
+  material.uniforms = {{{uniforms}
   }};
   return material;
 }}
-{loader}
+{copied}{loader}
 // Puts each piece of code after the chunk that it names.
 function extend(shader, pieces) {{
   for (const [chunk, code] of Object.entries(pieces)) {{
@@ -110,76 +118,7 @@ _USES |= {
     for name, (_, declared) in _PROPERTIES.items()
 }
 # A mesh that has no colours is white, as in a render.
-_WHITE_VERTICES = "\n  material.defaultAttributeValues = { color: [1, 1, 1] };"
-# The outward normal, and how the view's position, the point and its uv change across a pixel.
-_SCREEN = {
-    "outward": "faceDirection * normal",
-    "view_dx": "dFdx(-vViewPosition)",
-    "view_dy": "dFdy(-vViewPosition)",
-    "p_dx": "dFdx(vPoint)",
-    "p_dy": "dFdy(vPoint)",
-}
-_UV_SCREEN = {"uv_dx": "vec3(dFdx(vPointUv), 0.0)", "uv_dy": "vec3(dFdy(vPointUv), 0.0)"}
-_STILL = Vec3(0.0, 0.0, 0.0)
-
-
-class _Pixel(NamedTuple):
-    """The values of `_SCREEN` and `_UV_SCREEN`."""
-
-    outward: Vec3
-    view_dx: Vec3
-    view_dy: Vec3
-    p_dx: Vec3
-    p_dy: Vec3
-    uv_dx: Vec3 = _STILL
-    uv_dy: Vec3 = _STILL
-
-    def tangents(self) -> tuple[Vec3, Vec3]:
-        """In view space, the ways in which u and v grow. With no UVs, the screen's x serves."""
-        outward, view_dx, view_dy, _, _, uv_dx, uv_dy = self
-        turn = uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y
-        side = np.where(turn < 0, -1.0, 1.0)
-        along = select(turn == 0, view_dx, (view_dx * uv_dy.y - view_dy * uv_dx.y) * side)
-        tangent = (along - outward * outward.dot(along)).normalized()
-        facing = np.where(view_dx.cross(view_dy).dot(outward) < 0, -side, side)
-        return tangent, outward.cross(tangent) * facing
-
-
-def _slope(exported: Exported, p: SurfaceInteraction, pixel: _Pixel) -> Vec3:
-    """The bump's in view space, by Mikkelsen's surface gradient, which needs no tangents."""
-    outward, view_dx, view_dy, p_dx, p_dy, uv_dx, uv_dy = pixel
-
-    def height(step: Vec2) -> Field:
-        uv = p.uv + uv_dx.xy * step.x + uv_dy.xy * step.y
-        beside = Given({"uv": uv}, p.surface)
-        there = SurfaceInteraction.on(beside, p + p_dx * step.x + p_dy * step.y)
-        return exported.map("height", there)[0]
-
-    rise = gradient(height)(Vec2(*[np.zeros_like(p.x)] * 2))
-    across, upward = view_dy.cross(outward), outward.cross(view_dx)
-    # A mesh's relief grows with it.
-    scale = (view_dx.length() + view_dy.length()) / (p_dx.length() + p_dy.length())
-    area = view_dx.dot(across)
-    slope: Vec3 = (across * rise.x + upward * rise.y) * np.where(area == 0, 0.0, scale / area)
-    return slope
-
-
-def _normal(exported: Exported, p: SurfaceInteraction, *screen: Vec3) -> Channels:
-    """In view space. As in a render, the slopes of the bump and of the `normal` add up."""
-    pixel = _Pixel(*screen)
-    normal = pixel.outward
-    if exported.graph.form.bump is not None:
-        normal = normal - _slope(exported, p, pixel)
-    if "normal" in exported.inputs:
-        (tangent, bitangent), (x, y) = pixel.tangents(), exported.map("tilt", p)
-        normal = normal + tangent * x + bitangent * y
-    return tuple(normal.normalized())
-
-
-def _grain(exported: Exported, p: SurfaceInteraction, *screen: Vec3) -> Channels:
-    """In view space, the way in which highlights are drawn out."""
-    (tangent, bitangent), (x, y, _) = _Pixel(*screen).tangents(), exported.map("anisotropy", p)
-    return tuple(tangent * x + bitangent * y)
+_WHITE_VERTICES = "\n  defaultAttributeValues = { color: [1, 1, 1] };"
 
 
 def _further(exported: Exported) -> tuple[list[str], list[EntryPoint]]:
@@ -193,7 +132,7 @@ def _further(exported: Exported) -> tuple[list[str], list[EntryPoint]]:
         elif name == "ior" and own.numbers:
             options.append(f"ior: {max(*own.numbers, 1):g}")
         if name == "occlusion" or (name in (*_PROPERTIES, "ior") and not own.numbers):
-            entries.append(own)
+            entries.append(exported.entry(name, partial(exported.input, name)))
     return options, entries
 
 
@@ -207,19 +146,16 @@ def module(exported: Exported) -> str:
         return (*exported.map("roughness", p), *exported.map("metallic", p), 0.0)
 
     options, further = _further(exported)
-    entries = [entry("", "", color), entry("finish", "", finish), *further]
+    entries = [exported.entry("", color), exported.entry("finish", finish), *further]
     if form.parameters.emission:
-        entries.append(entry("emission", "", partial(exported.map, "emission")))
-    bumped = form.bump is not None
-    by_uv = bumped and "uv" in entry("", "", partial(exported.map, "height")).params
-    screen = _SCREEN | (_UV_SCREEN if by_uv or inputs.keys() & {"normal", "anisotropy"} else {})
-    if bumped or "normal" in inputs:
-        entries.append(entry("normal", "", partial(_normal, exported), *screen))
+        entries.append(exported.entry("emission", partial(exported.map, "emission")))
+    if exported.is_bumpy:
+        entries.append(exported.entry("normal", exported.normal))
     if "anisotropy" in inputs:
-        entries.append(entry("grain", "", partial(_grain, exported), *screen))
+        entries.append(exported.entry("grain", exported.grain))
 
     printed = print_entries(GLSL, exported, entries)
-    varyings, attributes, vary, calls = Wiring.of(printed, entries, screen)
+    varyings, attributes, vary, calls = Wiring.of(printed, entries)
     pieces: dict[str, str] = {}
     for each, call in zip(entries, calls, strict=True):
         chunk, use = _USES[each.role]

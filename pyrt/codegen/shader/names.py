@@ -1,7 +1,8 @@
-"""Identifiers that both languages accept, from any text."""
+"""Identifiers that every language accepts, from any text."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 LONGEST = 48
 
@@ -14,11 +15,10 @@ def identifier(text: str) -> str:
 
 
 class Names:
-    """Hands out each name once."""
+    """Hands out each name once, and none that is `reserved`."""
 
-    def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
-        self._taken: set[str] = set()
+    def __init__(self, prefix: str, reserved: Iterable[str] = ()) -> None:
+        self._prefix, self._taken = prefix, set(reserved)
 
     def new(self, text: str) -> str:
         name = stem = self._prefix + identifier(text)

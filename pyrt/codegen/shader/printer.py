@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,20 +14,9 @@ from ...ir.schedule import schedule
 from . import repairs
 from .dialects import Dialect
 from .names import Names
+from .spellings import Rank, Text
 
 INLINED = 64  # the longest expression that goes without a name of its own
-
-# How tightly an expression binds. WGSL ranks no operator below + and −, so those get brackets.
-ATOM, UNARY, PRODUCT, SUM, LOOSE = range(5)
-_RANKS = {" * ": PRODUCT, " / ": PRODUCT, " + ": SUM, " - ": SUM}
-
-
-class Text(NamedTuple):
-    code: str
-    rank: int = ATOM
-
-    def within(self, rank: int) -> str:
-        return self.code if self.rank <= rank else f"({self.code})"
 
 
 def literal(value: float, type: Type) -> str:
@@ -40,24 +28,6 @@ def literal(value: float, type: Type) -> str:
     if type == I32 and value == -(2**31):
         return "(-2147483647 - 1)"
     return str(value).lower()
-
-
-def _fill(template: str, operands: Sequence[Text]) -> Text:
-    if template.endswith(")"):
-        # In a list, WGSL would read `a < b, c > d` as a template. A condition comes last.
-        codes = [x.code for x in operands]
-        if len(operands) > 1:
-            rank = LOOSE if template.startswith("select") else SUM
-            codes = [operands[0].within(rank), *(x.within(SUM) for x in operands[1:])]
-        return Text(template.format(*codes), UNARY if template[0] == "!" else ATOM)
-    if " " not in template:
-        return Text(template.format(operands[0].within(ATOM)), UNARY)
-    rank = _RANKS.get(template[2:5], LOOSE)
-    if rank == LOOSE:
-        plain = template[2:5] in (" < ", " <=", " ==", " ? ")
-        return Text(template.format(*(x.within(SUM if plain else UNARY) for x in operands)), rank)
-    *left, right = operands
-    return Text(template.format(*(x.within(rank) for x in left), right.within(rank - 1)), rank)
 
 
 class Shader:
@@ -87,6 +57,21 @@ class Shader:
         """Adds a function. Each parameter is a name and a type."""
         listed = ", ".join(self.dialect.typed.format(name=n, type=t) for n, t in params)
         head = self.dialect.function.format(name=name, params=listed, type=type)
+        self.definitions.append("\n".join([head, *(f"  {line}" for line in lines), "}"]))
+
+    def define_procedure(
+        self,
+        name: str,
+        params: Iterable[tuple[str, str]],
+        results: Sequence[tuple[str, str, str]],
+        lines: Iterable[str],
+    ) -> None:
+        """Adds a function that gives its results in parameters: each is a name, a type and code."""
+        dialect = self.dialect
+        listed = [dialect.typed.format(name=n, type=t) for n, t in params]
+        listed += [dialect.output.format(name=n, type=t) for n, t, _ in results]
+        head = dialect.procedure.format(name=name, params=", ".join(listed))
+        lines = [*lines, *(dialect.assignment.format(name=n, value=x) for n, _, x in results)]
         self.definitions.append("\n".join([head, *(f"  {line}" for line in lines), "}"]))
 
     def function(self, function: Function) -> str:
@@ -128,7 +113,7 @@ class Shader:
         # The largest float32 counts as special too: its shortest digits lie beyond it.
         if node.type != F32 or node.attr & 0x7FFFFFFF < 0x7F7FFFFF:
             code = literal(node.value, node.type)
-            return Text(code, UNARY if code[0] == "-" else ATOM)
+            return Text(code, Rank.UNARY if code[0] == "-" else Rank.ATOM)
         if "special" not in self._defined:
             self._defined["special"] = self.names.new("from_bits")
             self.definitions.append(self.dialect.special.format(name=self._defined["special"]))
@@ -139,7 +124,7 @@ class Shader:
 
 
 def invoke(name: str, args: Iterable[Text]) -> str:
-    return f"{name}({', '.join(arg.within(SUM) for arg in args)})"
+    return f"{name}({', '.join(arg.within(Rank.SUM) for arg in args)})"
 
 
 class Body:
@@ -200,17 +185,13 @@ class Body:
             return Text(
                 invoke(self.shader.function(call[0]), map(self._values.__getitem__, call[1]))
             )
-        op, first, last = node.op, node.args[0], node.args[-1]
+        op, type = node.op, node.args[-1].type
         operands = [self._values[arg] for arg in node.args]
-        if op == "convert":
-            return Text(f"{self.shader.type(node)}({operands[0].code})")
-        if op == "bitcast":
-            return _fill(self.dialect.bitcasts[first.type, node.type], operands)
-        if op in ("shl", "shr") and last.type == I32:  # WGSL's counts are unsigned
-            unsigned = f"{self.dialect.scalars[U32]}({operands[1].code})"
-            operands[1] = Text(f"{last.attr}u" if last.op == "const" else unsigned)
+        if op in ("convert", "bitcast"):
+            casts = self.dialect.conversions if op == "convert" else self.dialect.bitcasts
+            return casts[type, node.type](*operands)
         spellings = self.dialect.primitives
-        return _fill(spellings.get((op, first.type)) or spellings[op, None], operands)
+        return (spellings.get((op, type)) or spellings[op, None])(*operands)
 
     def _row(self, node: Node) -> list[Text]:
         table: Table = node.attr
@@ -223,8 +204,8 @@ class Body:
     def _call(self, node: Node) -> list[Text]:
         function: Function = node.attr
         args = [self._values[arg] for arg in node.args]
-        if function.builtin in repairs.NATIVE:
-            return [Text(invoke(repairs.NATIVE[function.builtin], args))]
+        if function.builtin and function.builtin in self.dialect.natives:
+            return [Text(invoke(self.dialect.natives[function.builtin], args))]
         if function.builtin:
             return [Text(invoke(self.shader.function(repairs.rounding_plainly(function)), args))]
         code = invoke(self.shader.function(function), args)
@@ -266,7 +247,7 @@ class Body:
             self._values[node.attr.index] = Text(index)
             self._values.update(zip(node.attr.carried, carried, strict=True))
             if proceed.op != "const" or not proceed.attr:
-                self._say(f"if (!{self.compute([proceed])[0].within(ATOM)}) {{ break; }}")
+                self._say(f"if (!{self.compute([proceed])[0].within(Rank.ATOM)}) {{ break; }}")
             values = self.compute(nexts)
             # All are computed before any is assigned, since one may read another's variable.
             for k in range(1, len(values)):

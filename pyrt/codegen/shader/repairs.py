@@ -11,9 +11,6 @@ from ...tracing.softmath import _ROUNDER
 from ...tracing.symbolic import Field
 from ...tracing.tracer import Tracer, lift
 
-# The languages' own sin and cos need be right only within ±π, and there only to 2⁻¹¹.
-NATIVE = {np.exp: "exp", np.log: "log"}
-
 
 def _traced(name: str, source: Callable[[Field, Field], Field]) -> Function:
     a, b = variable(F32), variable(F32)

@@ -1,0 +1,84 @@
+"""What a shader knows of its pixel: the bump's normal, the tangents, and each noise's footprint."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...ir.graph import Node, substitute, variable, walk
+from ...ir.ops import F32
+from ...maths.gradient import gradient
+from ...maths.vec import Field, Vec2, Vec3
+from ...noise.fading import FOOTPRINTS
+from ...shading.interaction import Given, SurfaceInteraction
+from ...tracing.control import select
+from ...tracing.derivative import rough_changes
+from ...tracing.tracer import Tracer, lift
+
+
+def _vec3() -> Vec3:
+    return Vec3(*(Tracer(variable(F32)) for _ in range(3)))
+
+
+class Pixel(NamedTuple):
+    """The outward unit normal, and how the position, the point and its uv change across a pixel.
+
+    `outward` and `view` are in any one space that keeps angles, such as the camera's or the
+    world's. A normal that is found from them is in that space too.
+    """
+
+    outward: Vec3
+    view_dx: Vec3
+    view_dy: Vec3
+    p_dx: Vec3
+    p_dy: Vec3
+    uv_dx: Vec2
+    uv_dy: Vec2
+
+    def tangents(self) -> tuple[Vec3, Vec3]:
+        """The ways in which u and v grow. With no UVs, the screen's x serves."""
+        outward, view_dx, view_dy, _, _, uv_dx, uv_dy = self
+        turn = uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y
+        side = np.where(turn < 0, -1.0, 1.0)
+        along = select(turn == 0, view_dx, (view_dx * uv_dy.y - view_dy * uv_dx.y) * side)
+        tangent = (along - outward * outward.dot(along)).normalized()
+        facing = np.where(view_dx.cross(view_dy).dot(outward) < 0, -side, side)
+        return tangent, outward.cross(tangent) * facing
+
+    def slope(self, height: Callable[[Vec3], Field], p: SurfaceInteraction) -> Vec3:
+        """Of a height in the units of p, by Mikkelsen's surface gradient. It needs no tangents."""
+        outward, view_dx, view_dy, p_dx, p_dy, uv_dx, uv_dy = self
+
+        def beside(step: Vec2) -> Field:
+            surface = Given({"uv": p.uv + uv_dx * step.x + uv_dy * step.y}, p.surface)
+            return height(SurfaceInteraction.on(surface, p + p_dx * step.x + p_dy * step.y))
+
+        rise = gradient(beside)(Vec2(*[np.zeros_like(p.x)] * 2))
+        across, upward = view_dy.cross(outward), outward.cross(view_dx)
+        # A mesh's relief grows with it.
+        scale = (view_dx.length() + view_dy.length()) / (p_dx.length() + p_dy.length())
+        area = view_dx.dot(across)
+        slope: Vec3 = (across * rise.x + upward * rise.y) * np.where(area == 0, 0.0, scale / area)
+        return slope
+
+
+# A function that reads one of these takes it as a parameter of that name.
+PIXEL = Pixel(_vec3(), _vec3(), _vec3(), _vec3(), _vec3(), _vec3().xy, _vec3().xy)
+
+
+def with_footprints(
+    roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]], fade: Field
+) -> list[Node]:
+    """`changes` holds how each variable changes across a pixel, and `fade` widens that."""
+    asked = [x for x in walk(roots) if x.op == "result" and x.args[0].attr in FOOTPRINTS.values()]
+    if not changes:
+        return substitute(roots, dict.fromkeys(asked, lift(0.0)))
+    steps = iter(rough_changes([x for each in asked for x in each.args[0].args], changes))
+
+    def span(result: Node) -> Node:
+        dx, dy = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
+        return lift(fade * np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
+
+    return substitute(roots, {result: span(result) for result in asked})
