@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -22,10 +23,11 @@ from ..ir.graph import Node, Rate, tables_read, variable, walk
 from ..ir.interpreter import evaluate
 from ..ir.ops import F32
 from ..maths.arrays import for_texture, in_texture
-from ..maths.vec import Field, Floats, Vec2, Vec3
+from ..maths.vec import Field, Vec2, Vec3
 from ..noise.fading import fading
 from ..tracing.inputs import Inputs, Layout
 from ..tracing.layout import Composite, point_axes
+from ..tracing.limit import size_limit, tracing_for
 from ..tracing.rebinding import call_users
 from ..tracing.recording import recording
 from ..tracing.tracer import Tracer, lift
@@ -35,7 +37,8 @@ from .passes import Grid, NotUniform, Number, Pass, Values, uniforms
 from .reading import Drawing, RasterRecipe, drawing
 from .snapshots import Function, Snapshot
 
-Texel = Floats | Vec2 | Vec3 | tuple[Floats, ...]  # one, two, three or four channels
+# A number, a Vec2, a Vec3 or a tuple of four, by a raster's channels, which no checker can know.
+Texel: TypeAlias = Field
 
 MAX_STEPS = 100_000
 _TINY = 1e-30  # a step's result below this is 0, since some processors crawl through subnormals
@@ -132,9 +135,17 @@ class _Compiled(Pass):
 def _tracing(own: Drawing) -> Iterator[None]:
     token = drawing.set(own)
     try:
-        with recording(), refusals(), point_axes(1), through_samplers(False):  # noqa: SIM117
-            with in_texture(Tracer(own.u)), fading(False):
-                yield
+        with (
+            recording(),
+            refusals(),
+            tracing_for("wasm"),  # a raster has many texels, however small the picture is
+            size_limit(),
+            point_axes(1),
+            in_texture(Tracer(own.u)),
+            through_samplers(False),
+            fading(False),
+        ):
+            yield
     finally:
         drawing.reset(token)
 

@@ -80,7 +80,8 @@ def _public(path: str, scopes: Mapping[str, Scope]) -> str:
 def _is_own(name: str, member: ApiEntry) -> bool:
     """A plain field is described with its class, and a mapping's methods by Python's own docs."""
     is_field = member["kind"] == "property" and not member["doc"]
-    return not is_field and name not in ("get", "items", "keys", "values")
+    is_mappings = member["kind"] == "method" and name in ("get", "items", "keys", "values")
+    return not is_field and not is_mappings
 
 
 def _member(name: str, entry: ApiEntry) -> str:
