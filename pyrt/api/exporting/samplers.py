@@ -53,7 +53,8 @@ class Samplers:
         texel = f"{pair}({dialect.type(I32, 2)}(i % {width}, i / {width}))"
         place = f"({texel} + 0.5) / {pair}({width}.0, {height}.0)"
         lines = [f"return {dialect.sample.format(name=name, place=place)};"]
-        shader.define(function, [("i", dialect.type(I32))], dialect.type(F32, 4), lines)
+        params = [("i", dialect.type(I32)), *shader.passed.get(image, ())]
+        shader.define(function, params, dialect.type(F32, 4), lines)
 
     def advice(self) -> str:
         if not self.names:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from ...codegen.shader.constants import define_table
 from ...codegen.shader.dialects import GLSL, Dialect
 from ...codegen.shader.names import Names, identifier
-from ...codegen.shader.printer import Body, Shader, invoke, literal
+from ...codegen.shader.printer import Body, Shader, Typed, invoke, literal
 from ...codegen.shader.storage import StoredTables
 from ...images.texels import ImageSampler
-from ...ir.graph import Table, walk_calls
+from ...ir.graph import Node, Table, walk_calls
 from ...ir.ops import F32, Type
 from ...tracing.tracer import lift
 from .entries import EntryPoint, Exported, Uniform
@@ -33,6 +33,8 @@ class Printed(NamedTuple):
     uniforms: dict[str, Uniform]  # by name; in WGSL, the members of one struct
     numbers: int  # in the tables
     samplers: Samplers
+    # For each entry, the uniforms and images that it takes between its parameters and its results.
+    passed: list[list[Typed]]
 
 
 def stem(exported: Exported) -> str:
@@ -93,9 +95,11 @@ def print_entries(
         else:
             (stored.define_table if stored else define_table)(shader, function, table)
 
-    shader = Shader(dialect, f"pyrt_{name}_", reads, define)
+    passed = _as_parameters(dialect, named, samplers) if dialect.image_params else {}
+    shader = Shader(dialect, f"pyrt_{name}_", reads, define, passed=passed)
+    further = [shader.passed_for(entry.outputs) for entry in entries]
     calls = [shader.names.new(entry.role) if entry.role else f"pyrt_{name}" for entry in entries]
-    for call, entry in zip(calls, entries, strict=True):
+    for call, entry, more in zip(calls, entries, further, strict=True):
         params = {
             lift(part): param + axis
             for param, vector in entry.params.items()
@@ -107,11 +111,24 @@ def print_entries(
             own, type = list(islice(values, width)), dialect.type(F32, width)
             results.append((result, type, invoke(type, own) if width > 1 else own[0].code))
         typed = [(param, dialect.type(F32, len(parts))) for param, parts in entry.params.items()]
+        typed += more
         if entry.results:
             shader.define_procedure(call, typed, results, body.lines)
         else:
             shader.define(call, typed, results[0][1], [*body.lines, f"return {results[0][2]};"])
-    return Printed("\n\n".join(shader.definitions), calls, named, size, samplers)
+    return Printed("\n\n".join(shader.definitions), calls, named, size, samplers, further)
+
+
+def _as_parameters(
+    dialect: Dialect, uniforms: Mapping[str, Uniform], samplers: Samplers
+) -> dict[Node | Table, list[Typed]]:
+    passed: dict[Node | Table, list[Typed]] = {}
+    for name, uniform in uniforms.items():
+        typed = name, dialect.type(uniform.type, len(uniform.nodes))
+        passed |= {node: [typed] for node in uniform.nodes}
+    for image, name in samplers.names.items():
+        passed[image] = [(own.format(name=name), type) for own, type in dialect.image_params]
+    return passed
 
 
 def _components(vector: Sequence[T]) -> Iterable[tuple[str, T]]:

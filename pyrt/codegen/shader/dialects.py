@@ -35,6 +35,9 @@ class Dialect(NamedTuple):
     uniform: str  # the name of an export's parameter
     uniform_read: str
     sample: str  # the texel of an image at a place from 0 to 1, with no filtering
+    # In a language with no globals: the name and type of each parameter that hands on an image.
+    # Uniforms and images are then parameters of each function that needs them.
+    image_params: tuple[tuple[str, str], ...] = ()
 
     def type(self, type: Type, width: int = 1) -> str:
         return self.scalars[type] if width == 1 else self.vectors[type].format(width)

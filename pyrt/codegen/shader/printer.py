@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from ...ir.graph import Function, Node, Table, halves, walk
+from ...ir.graph import Function, Node, Table, halves, walk, walk_calls
 from ...ir.ops import F32, I32, U32, Type
 from ...ir.schedule import schedule
 from . import repairs
@@ -17,6 +17,8 @@ from .names import Names
 from .spellings import Rank, Text
 
 INLINED = 64  # the longest expression that goes without a name of its own
+
+Typed = tuple[str, str]  # a parameter's name and type
 
 
 def literal(value: float, type: Type) -> str:
@@ -35,6 +37,9 @@ class Shader:
 
     `uniforms` holds the expression that reads each. `define_table(shader, name, table)` defines
     the function `name` from a row's index to the row. With `keep_nan`, min and max pass a NaN on.
+
+    `passed` holds the parameters that carry a uniform or a table, where that is no global. Each
+    function that needs them takes them after its own.
     """
 
     def __init__(
@@ -44,12 +49,23 @@ class Shader:
         uniforms: Mapping[Node, str],
         define_table: Callable[[Shader, str, Table], None],
         keep_nan: bool = False,
+        passed: Mapping[Node | Table, Sequence[Typed]] | None = None,
     ) -> None:
         self.dialect, self.uniforms, self.keep_nan = dialect, uniforms, keep_nan
         self.names = Names(prefix)
         self.definitions: list[str] = []
         self._define_table = define_table
         self._defined: dict[object, str] = {}
+        self.passed = passed or {}
+
+    def passed_for(self, roots: Iterable[Node]) -> list[Typed]:
+        """Those of `passed` that a function needs to compute the roots."""
+        if not self.passed:
+            return []
+        read = {node.attr if node.op == "row" else node for node in walk_calls(roots)}
+        return list(
+            dict.fromkeys(x for key in self.passed if key in read for x in self.passed[key])
+        )
 
     def define(
         self, name: str, params: Iterable[tuple[str, str]], type: str, lines: Iterable[str]
@@ -89,6 +105,7 @@ class Shader:
                 )
                 result = invoke(type, values)
             typed = [(text, self.type(param)) for param, text in params.items()]
+            typed += self.passed_for(function.outputs)
             self.define(name, typed, type, [*body.lines, f"return {result};"])
             self._defined[function, "type"] = type
         return self._defined[function]
@@ -195,7 +212,10 @@ class Body:
 
     def _row(self, node: Node) -> list[Text]:
         table: Table = node.attr
-        code = f"{self.shader.table(table)}({self._values[node.args[0]].code})"
+        passed = (name for name, _ in self.shader.passed.get(table, ()))
+        code = (
+            f"{self.shader.table(table)}({', '.join([self._values[node.args[0]].code, *passed])})"
+        )
         if table.width == 1:
             return [Text(code)]
         row = self._keep(self.dialect.type(table.type, table.width), code)
@@ -208,6 +228,7 @@ class Body:
             return [Text(invoke(self.dialect.natives[function.builtin], args))]
         if function.builtin:
             return [Text(invoke(self.shader.function(repairs.rounding_plainly(function)), args))]
+        args += [Text(name) for name, _ in self.shader.passed_for(function.outputs)]
         code = invoke(self.shader.function(function), args)
         result = self._keep(self.shader.result_type(function), code)
         if len(function.outputs) == 1:
