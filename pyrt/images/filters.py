@@ -63,12 +63,13 @@ def _line_blur(length: int, sigma: float, edge: Edge) -> _LineBlur:
     elif sigma > max(length / 24, 8) and edge != "shared":
         return _interpolated_blur(length, sigma, edge)
     period = _quick_length(length + 2 * margin)
+    margin = (period - length + 1) // 2  # NumPy transforms a short line at half the speed
     offsets, weights = _bell(0, sigma)
     response = np.fft.rfft(np.bincount(offsets % period, weights, period)).real
 
     def blur(lines: Floats) -> NDArray[np.float64]:
         wide = padded(lines, 1, margin, edge) if margin else lines
-        spectrum = np.fft.rfft(wide.astype(float, order="C"), period)
+        spectrum = np.fft.rfft(wide[:, :period].astype(float, order="C"))
         spectrum *= response
         return np.fft.irfft(spectrum, period)[:, margin : margin + length]
 
