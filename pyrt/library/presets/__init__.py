@@ -29,6 +29,7 @@ NAMES = (
     "lava",
     "cracked_earth",
     "cobblestones",
+    "mossy_cobbles",
     "coral",
     "leather",
     "rust",
