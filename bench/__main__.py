@@ -23,6 +23,7 @@ USUAL = (
     "bake",
     "models",
     "model_bake",
+    "rasters",
 )
 ON_REQUEST = ("firefox", "soak")
 
