@@ -24,6 +24,7 @@ USUAL = (
     "models",
     "model_bake",
     "rasters",
+    "erosion",
 )
 ON_REQUEST = ("firefox", "soak")
 
