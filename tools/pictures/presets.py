@@ -14,7 +14,7 @@ from ..previews import STILLS
 
 SHEET = ROOT / "docs/images/presets.jpg"
 STILL, SAMPLES = 320, 48  # the site's download has a limit
-COLUMNS, SIDE, CAPTION = 8, 220, 30
+COLUMNS, SIDE, CAPTION = 9, 200, 30
 
 
 def still(name: str) -> Image.Image:
