@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...images.maps import LOBES
+from ...maths.vec import Field
 from ...shading.lobes.fresnel import head_on
 from ...shading.parameters import LUMINANCE
 
@@ -57,16 +58,17 @@ def gltf(given: Inputs) -> Converted:
 
 
 def godot(given: Inputs) -> Converted:
-    """Its reflectance is 0.16 × specular², and its coat's GGX width runs from 0.001 to 0.1."""
     found = Converted()
     reflectance, shown = _grey_reflectance(given, found), _glossy(given)
     if _strays(reflectance, _USUAL_REFLECTANCE, shown):
         mean = _mean(reflectance, shown)
-        found.values["specular"] = found.clipped(np.sqrt([mean / 0.16]), *_unusual(given))
+        found.values["specular"] = found.clipped(
+            godots_specular(np.array([mean])), *_unusual(given)
+        )
         if _strays(reflectance, mean, shown):
             found.lose(AVERAGED, *(x for x in _USUAL if given[x].ndim > 1))
     if given["clearcoat"].any():
-        width = (given["clearcoat_roughness"] ** 2 - 0.001) / 0.099
+        width = godots_coat_roughness(given["clearcoat_roughness"])
         found.values["clearcoat"] = given["clearcoat"]
         found.values["clearcoat_roughness"] = found.clipped(width, "clearcoat_roughness")
     if _add_burleys_anisotropy(given, found):
@@ -126,10 +128,38 @@ def blender(given: Inputs) -> Converted:
     return found
 
 
+def dielectric_reflectance(ior: Field, specular_color: Field, specular: Field) -> Field:
+    """Of what is not metal, head on. Like the formulas below, it serves maps and shaders alike."""
+    return np.minimum(head_on(ior) * specular_color, 1) * specular
+
+
+def godots_specular(reflectance: Field) -> Field:
+    """Its reflectance is 0.16 × specular²."""
+    return np.sqrt(reflectance / 0.16)
+
+
+def godots_coat_roughness(roughness: Field) -> Field:
+    """Its coat's GGX width runs from 0.001 to 0.1."""
+    return (roughness**2 - 0.001) / 0.099
+
+
+def ggx_widths(roughness: Field, anisotropy: Field) -> tuple[Field, Field]:
+    """Along the tangent, and across it."""
+    across = np.maximum(roughness**2, 1e-4)
+    return across + (1 - across) * anisotropy**2, across
+
+
+def burleys_anisotropy(along: Field, across: Field) -> tuple[Field, Field]:
+    """The roughness and the anisotropy that give those widths.
+
+    The widths are roughness² / k and roughness² × k, where k² = 1 − 0.9 × anisotropy.
+    """
+    return np.sqrt(np.sqrt(along * across)), (1 - across / along) / 0.9
+
+
 def _reflectance(given: Inputs) -> Floats:
-    """Of what is not metal, head on."""
-    tinted: Floats = np.minimum(head_on(given["ior"]) * given["specular_color"], 1)
-    return tinted * given["specular"]
+    found: Floats = dielectric_reflectance(given["ior"], given["specular_color"], given["specular"])
+    return found
 
 
 def _grey_reflectance(given: Inputs, found: Converted) -> Floats:
@@ -161,10 +191,7 @@ def _strays(values: Floats, number: float, weights: Floats) -> bool:
 def _widths(given: Inputs) -> tuple[Floats, Floats] | None:
     """GGX's along the tangent and across it, if they ever differ."""
     strength = given["anisotropy"][..., 2:]
-    if not strength.any():
-        return None
-    across = np.maximum(given["roughness"] ** 2, 1e-4)
-    return across + (1 - across) * strength**2, across
+    return ggx_widths(given["roughness"], strength) if strength.any() else None
 
 
 def _tangent(given: Inputs) -> Floats:
@@ -175,12 +202,11 @@ def _tangent(given: Inputs) -> Floats:
 
 
 def _add_burleys_anisotropy(given: Inputs, found: Converted) -> bool:
-    """The widths are roughness² / k and roughness² × k, where k² = 1 − 0.9 × anisotropy."""
     if widths := _widths(given):
-        along, across = widths
+        roughness, anisotropy = burleys_anisotropy(*widths)
         found.values |= {
-            "roughness": np.sqrt(np.sqrt(along * across)),
-            "anisotropy": found.clipped((1 - across / along) / 0.9, "anisotropy"),
+            "roughness": roughness,
+            "anisotropy": found.clipped(anisotropy, "anisotropy"),
             "tangent": _tangent(given),
         }
     return bool(widths)

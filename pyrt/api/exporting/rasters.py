@@ -27,8 +27,7 @@ _TOP = 2**24 - 1
 
 
 class RasterImage(Texels):
-    def __init__(self, buffer: ComputedBuffer, values: Sequence[Array]) -> None:
-        texels = buffer.recipe.texels(values)
+    def __init__(self, texels: Array) -> None:
         self._shape = texels.shape
         (height, width, count), planes = texels.shape, np.moveaxis(texels, -1, 0)
         self._ranges = [(float(plane.min()), float(plane.max())) for plane in planes]
@@ -72,7 +71,9 @@ def sampled(roots: Sequence[Node]) -> tuple[Node, ...]:
         if not isinstance(table, ComputedBuffer):
             return None
         key = table.recipe.key(values := evaluate(args[1:], {}))
-        image = _images.get(key) or _images.setdefault(key, RasterImage(table, values))
+        image = _images.get(key) or _images.setdefault(
+            key, RasterImage(table.recipe.texels(values))
+        )
         with through_samplers():
             words = [lift(x.view(np.uint32), U32) for x in image.record(Tracer(args[0]))]
         return words + words[: table.width - len(words)]

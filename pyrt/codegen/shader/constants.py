@@ -6,7 +6,7 @@ import numpy as np
 
 from ...ir.graph import Table, const
 from ...ir.ops import I32
-from .printer import Shader
+from .printer import Shader, literal
 
 # WGSL promises 2,047 elements in an array, and WebGL refuses one of more than 64 KB.
 PAGE = 1024
@@ -34,7 +34,7 @@ def _define_array(shader: Shader, name: str, table: Table, rows: np.ndarray) -> 
     if not (abs(rows) < np.finfo(np.float32).max).all():
         raise ValueError("A shader's table cannot hold NaN or infinity. Use np.nan_to_num on it.")
     type = shader.dialect.type(table.type, rows.shape[1])
-    items = (",".join(shader.constant(const(x, table.type)).code for x in row) for row in rows)
+    items = (",".join(literal(const(x, table.type).value, table.type) for x in row) for row in rows)
     listed = ", ".join(f"{type}({item})" if rows.shape[1] > 1 else item for item in items)
     # Long lines, so that the data does not bury the code.
     lines = textwrap.wrap(listed, 2000, initial_indent="  ", subsequent_indent="  ")

@@ -38,6 +38,7 @@ class Dialect(NamedTuple):
     # In a language with no globals: the name and type of each parameter that hands on an image.
     # Uniforms and images are then parameters of each function that needs them.
     image_params: tuple[tuple[str, str], ...] = ()
+    tiny: float = 0.0  # a number below this loses digits as a literal, so it is `special` too
 
     def type(self, type: Type, width: int = 1) -> str:
         return self.scalars[type] if width == 1 else self.vectors[type].format(width)

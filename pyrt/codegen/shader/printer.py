@@ -128,7 +128,8 @@ class Shader:
 
     def constant(self, node: Node) -> Text:
         # The largest float32 counts as special too: its shortest digits lie beyond it.
-        if node.type != F32 or node.attr & 0x7FFFFFFF < 0x7F7FFFFF:
+        is_finite = node.attr & 0x7FFFFFFF < 0x7F7FFFFF
+        if node.type != F32 or (is_finite and not 0 < abs(node.value) < self.dialect.tiny):
             code = literal(node.value, node.type)
             return Text(code, Rank.UNARY if code[0] == "-" else Rank.ATOM)
         if "special" not in self._defined:
