@@ -42,10 +42,12 @@ async def export(
         if kind == "render":
             content = await _render(session, tuned, request, reply)
         elif kind in exporting.TARGETS:
-            text = exporting.export(tuned.file.tuned(stem), kind, tuned.values)
+            target, file = exporting.TARGETS[kind], tuned.file.tuned(stem)
+            fitted = tuned.view.fitted if tuned.view.name == "model" else None
+            text = exporting.shader_text(file, target, file.values(tuned.values), fitted)
             content, zipped = text.encode(), bool(text.images)
             if zipped:
-                name = f"{stem}.{exporting.TARGETS[kind].ending}"
+                name = f"{stem}.{target.ending}"
                 content = files.zipped([(name, content), *text.images.items()])
         else:
             content, zipped = _map(tuned, stem, request, reply)

@@ -8,7 +8,15 @@ from ..api.exporting import TARGETS, export
 from ..errors import checks
 from ..images import files
 from ..images.maps import Map
-from .arguments import Commands, add_command, add_file, given, note_idle_seed, output_path
+from .arguments import (
+    Commands,
+    add_command,
+    add_file,
+    add_model,
+    given,
+    note_idle_seed,
+    output_path,
+)
 
 EXAMPLES = """\
 pyrt export marble                       writes marble.glsl
@@ -16,6 +24,7 @@ pyrt export wood.py --to wgsl            your own texture, as wood.wgsl
 pyrt export rings --to wgsl-buffer       with its tables in a storage buffer
 pyrt export rings --to threejs           a material, as rings.js
 pyrt export rust --to threejs-lit        one that takes the scene's lights
+pyrt export rust --model robot.glb       at the scale that it has on that model
 pyrt export turb --octaves 4 -o -        prints it"""
 
 # Any other ending, such as .frag or .gdshaderinc, is the user's own affair.
@@ -28,19 +37,21 @@ def add(commands: Commands) -> None:
     add_file(parser)
     listed = ", ".join(TARGETS)
     parser.add_argument("--to", metavar="NAME", help=f"{listed} (by the output's name, or glsl)")
+    add_model(parser)
+    parser.add_yielding("--size", "WxH", "of the maps that come along from the model (1024)")
 
 
 def run(arguments: Namespace) -> None:
     ending = (arguments.output or "").lower().rpartition(".")[2].replace("mjs", "js")
     implied = next((target for target, own in TARGETS.items() if own.ending == ending), "glsl")
     to = checks.choice("--to", (arguments.to or implied).replace(".", ""), list(TARGETS))
-    options = given(arguments, "params", "seed")
+    options = given(arguments, "params", "seed", "model", "parts", "up", "size")
     note_idle_seed(arguments)
     if arguments.output == "-":
         text = export(arguments.file, to, **options)
         if text.images:
             raise ValueError(
-                f"{arguments.file.name} has rasters, whose images go beside the shader. Give -o a "
+                f"This export also writes {', '.join(text.images)} beside the shader. Give -o a "
                 "file or a folder."
             )
         print(text, end="")

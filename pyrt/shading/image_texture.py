@@ -93,8 +93,8 @@ class ImageTexture(WithAlpha):
         """The colour's three channels, and the alpha."""
         u, v = texture_coordinates(uv)
         smooth = self.filter == "bilinear"
-        columns = _taps(u, self.width, self.wrap[0], smooth)
-        rows = _taps(1 - v, self.height, self.wrap[1], smooth)
+        columns = taps(u, self.width, self.wrap[0], smooth)
+        rows = taps(1 - v, self.height, self.wrap[1], smooth)
         starts = [row * self.width for row in rows[0]]
         texels = [self._texel(start + at) for start in starts for at in columns[0]]
         if not smooth:
@@ -137,7 +137,7 @@ def texture_coordinates(uv: Coordinates) -> tuple[Field, Field]:
     return u, v
 
 
-def _taps(t: Field, count: int, wrap: str, smooth: bool) -> tuple[list[Field], Field]:
+def taps(t: Field, count: int, wrap: str, smooth: bool) -> tuple[list[Field], Field]:
     """Along one axis: the texels to read, and the share of the second. Their centres lie at ½."""
     if wrap == "repeat":
         t = t - np.floor(t)

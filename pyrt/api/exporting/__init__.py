@@ -6,22 +6,28 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...backends.audit.jobs import check_texture
 from ...errors import checks
 from ...errors.notices import warn
 from ...images import files
 from ...library.loading import Loadable, load
-from ...library.texture_file import Values
+from ...library.sizes import Size
+from ...library.texture_file import TextureFile, Values
+from ...library.view import ModelOrPath, Parts, fit_model, own_model
 from ...rasters.cache import Lease
 from . import standalone, threejs, threejs_lit
 from .entries import Exported
+
+if TYPE_CHECKING:
+    from ...library.mesh_stages import FittedModel
 
 
 class Target(NamedTuple):
     ending: str  # of its file's name
     write: Callable[[Exported], str]
+    deforms: bool = False  # whether its engine skins and morphs a vertex before the shader sees it
 
 
 TARGETS = {
@@ -54,6 +60,10 @@ def export(
     params: Values | None = None,
     *,
     seed: int | None = None,
+    model: ModelOrPath | None = None,
+    parts: Parts = None,
+    up: str | None = None,
+    size: Size | None = None,
 ) -> ShaderText:
     """The text of a GLSL or WGSL function of a point, or of a Three.js module with a material.
 
@@ -66,9 +76,26 @@ def export(
 
     Each `Raster` becomes a sampler, and the parameters that it is made from are built in. The
     text is a str that also has `images`, and a `save(path)` that writes those beside it.
+
+    With a `model`, and its `parts` and `up` as for `render`, the shader shows on that model what a
+    render does. What the texture reads of the model comes along as maps of this `size`. If the
+    model's own file will not do, `images` also holds a .glb to use in its place.
     """
     target, file = TARGETS[checks.choice("to", to, list(TARGETS))], load(texture)
-    exported = Exported(file, file.values(params, seed))
+    fitted = fit_model(file, own_model(file) if model is None else model, parts, up)
+    if size is not None and not fitted:
+        raise ValueError("`size` is that of a model's maps. Give the model too.")
+    return shader_text(file, target, file.values(params, seed), fitted, size)
+
+
+def shader_text(
+    file: TextureFile,
+    target: Target,
+    values: Values,
+    fitted: FittedModel | None,
+    size: Size | None = None,
+) -> ShaderText:
+    exported = Exported(file, values, fitted, size, target.deforms)
     with file.explained(), Lease(None).in_use():
         written = ShaderText(target.write(exported))
         written.images = {name: image.png() for name, image in exported.rasters.items()}
@@ -77,8 +104,11 @@ def export(
                 f"The rasters are exported as images, which fixes {', '.join(exported.in_rasters)}."
                 " Export again to change those."
             )
+        if exported.model:
+            written.images = {**written.images, **exported.model.files}
         for stand_in in exported.stand_ins:
-            warn(f"{stand_in} {threejs.BAKE_INSTEAD}")
-        for notice in check_texture(exported.graph):
+            warn(stand_in if fitted else f"{stand_in} {threejs.GIVE_MODEL}")
+        # NumPy has no values for a model's placeholders, so the audit runs on no model.
+        for notice in check_texture(file.graph(values) if fitted else exported.graph):
             warn(notice)
     return written

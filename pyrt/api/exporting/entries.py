@@ -6,19 +6,22 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
 from types import MappingProxyType
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from ...codegen.shader.names import identifier
 from ...images.texels import through_samplers
 from ...ir.graph import Node, Rate, variable, walk_calls
 from ...ir.interpreter import evaluate
 from ...ir.ops import F32, I32, Type
 from ...library.params import Param
+from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
 from ...noise.fading import fading
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
-from ...shading.interaction import ATTRIBUTES, Given, SurfaceInteraction
+from ...shading.interaction import ATTRIBUTES, Attribute, Given, SurfaceInteraction
+from ...shading.material import Material
 from ...shading.parameters import BLACK, Channels
 from ...shading.unlit import maps_at
 from ...shading.untraced import UntracedMaterial, graph_of
@@ -27,18 +30,28 @@ from ...tracing.recording import recording
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves, map_leaves
-from .pixels import PIXEL, with_footprints
-from .rasters import RasterImage, sampled
+from .pixels import MAP_UV, PIXEL, with_footprints
+from .rasters import PackedImage, sampled
+
+if TYPE_CHECKING:
+    from ...library.mesh_stages import FittedModel
+    from .on_model import OnModel
 
 T = TypeVar("T")
 
 # What a shader's caller supplies. Each that a function reads is a parameter of it, in this order.
 SUPPLIED = {name: entry for name, entry in ATTRIBUTES.items() if entry.in_shaders}
+SUPPLIED[MAP_UV.name] = cast(Attribute[object], MAP_UV)
 
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
 _SEEDS = 1000  # on a seed's slider
+
+_NO_SHADOW = (
+    "A shader casts no rays, so a decal of p.project also lands on what the model hides from it. "
+    "Give it a depth to limit that."
+)
 
 _MEANINGS = {
     "emission": "emitted light",
@@ -141,10 +154,9 @@ def entry(
     found = function(p)
     named = found if isinstance(found, Mapping) else {"": found}
     roots = [lift(value, F32) for channels in named.values() for value in channels]
-    moving = leaves((p.position, supplied["uv"]))
-    steps = zip(
-        *(leaves(x) for x in ((PIXEL.p_dx, PIXEL.uv_dx), (PIXEL.p_dy, PIXEL.uv_dy))), strict=True
-    )
+    moving = leaves((p.position, supplied["uv"], supplied["map_uv"]))
+    across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
+    steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
     changes = {lift(x): list(map(lift, step)) for x, step in zip(moving, steps, strict=True)}
     outputs = sampled(with_footprints(roots, {} if fade is None else changes, fade))
     read, offered = set(walk_calls(outputs)), {**supplied, **PIXEL._asdict()}
@@ -154,19 +166,40 @@ def entry(
 
 
 class Exported:
-    """`material` is the `graph` as it reads `uniforms`. `built_in` are the other parameters."""
+    """`material` is the `graph` as it reads `uniforms`. `built_in` are the other parameters.
 
-    def __init__(self, file: TextureFile, values: Values) -> None:
+    On a `fitted` model it is also `model`, with maps of this `size`. `deforms` is as a `Target`'s.
+    """
+
+    def __init__(
+        self,
+        file: TextureFile,
+        values: Values,
+        fitted: FittedModel | None = None,
+        size: Size | None = None,
+        deforms: bool = False,
+    ) -> None:
         self.file, self.values = file, values
-        self.rasters: dict[str, RasterImage] = {}  # those that the printed code reads
+        self.rasters: dict[str, PackedImage] = {}  # the images that the printed code reads
+        self.model: OnModel | None = None
+        self._wearer = None
+        if fitted:
+            from . import on_model, stand_in  # a page that has no model does not wait for its code
+
+            self._wearer = stand_in.StandIn(fitted)
         with file.explained("texture"), through_samplers(), fading():
-            self.graph = _graph(file.definition(values))
+            self.graph = _graph(file.definition(values, wearer=self._wearer))
         self.in_rasters, names = self.graph.in_rasters, self.graph.definition.names
         fixed, given = {*self.graph.fixed, *self.in_rasters}, self.graph.definition.values
         live = [k for k, x in zip(names, given, strict=True) if k not in fixed and _is_live(x)]
         params = {param.name: param for param in file.params}
         own = [Uniform.of(params[name], values[name]) for name in live]
-        self.material = self.graph.reading({u.name: u.traced for u in own})
+        reading = self.graph.reading({u.name: u.traced for u in own})
+        if fitted and self._wearer:
+            stem = identifier(file.name)
+            with file.explained("texture"):
+                self.model = on_model.OnModel(stem, fitted, reading, self._wearer, size, deforms)
+        self.material: Material = self.model or reading
         self.built_in = {name: values[name] for name in names if name not in live}
         self._fade = Uniform.of(FADE, FADE.default)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
@@ -185,7 +218,8 @@ class Exported:
         """In the space of PIXEL. As in a render, the slopes of the bump and of the `normal` add."""
         normal = PIXEL.outward
         if self.graph.form.bump is not None:
-            normal = normal - PIXEL.slope(lambda q: self.map("height", q)[0], p)
+            stretched = self.model.stretched if self.model else lambda step: step
+            normal = normal - PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
         if "normal" in self.inputs:
             (tangent, bitangent), (x, y) = PIXEL.tangents(), self.map("tilt", p)
             normal = normal + tangent * x + bitangent * y
@@ -223,6 +257,8 @@ class Exported:
     def stand_ins(self) -> list[str]:
         """A sentence on each thing that the texture asks of a model, which a shader cannot know."""
         form, said = self.graph.form, []
+        if self._wearer:
+            return [_NO_SHADOW] if self._wearer.casts_shadows else []
         if form.covers:
             said.append("A shader cannot read a model's materials, so p.material is a grey PBR.")
         if form.named:

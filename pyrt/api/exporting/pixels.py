@@ -12,10 +12,17 @@ from ...ir.ops import F32
 from ...maths.gradient import gradient
 from ...maths.vec import Field, Vec2, Vec3
 from ...noise.fading import FOOTPRINTS
-from ...shading.interaction import Given, SurfaceInteraction
+from ...shading.interaction import Attribute, Given, SurfaceInteraction
 from ...tracing.control import select
 from ...tracing.derivative import rough_changes
 from ...tracing.tracer import Tracer, lift
+
+
+def _map_uv(p: SurfaceInteraction) -> Vec2:
+    return p.uv
+
+
+MAP_UV = Attribute(_map_uv, Vec2(0.0, 0.0), "where the model's maps lie, with v up", static=False)
 
 
 def _vec3() -> Vec3:
@@ -23,7 +30,7 @@ def _vec3() -> Vec3:
 
 
 class Pixel(NamedTuple):
-    """The outward unit normal, and how the position, the point and its uv change across a pixel.
+    """The outward unit normal, and how the position, the point and its UVs change across a pixel.
 
     `outward` and `view` are in any one space that keeps angles, such as the camera's or the
     world's. A normal that is found from them is in that space too.
@@ -36,10 +43,12 @@ class Pixel(NamedTuple):
     p_dy: Vec3
     uv_dx: Vec2
     uv_dy: Vec2
+    map_uv_dx: Vec2
+    map_uv_dy: Vec2
 
     def tangents(self) -> tuple[Vec3, Vec3]:
         """The ways in which u and v grow. With no UVs, the screen's x serves."""
-        outward, view_dx, view_dy, _, _, uv_dx, uv_dy = self
+        outward, view_dx, view_dy, _, _, uv_dx, uv_dy, *_ = self
         turn = uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y
         side = np.where(turn < 0, -1.0, 1.0)
         along = select(turn == 0, view_dx, (view_dx * uv_dy.y - view_dy * uv_dx.y) * side)
@@ -47,25 +56,36 @@ class Pixel(NamedTuple):
         facing = np.where(view_dx.cross(view_dy).dot(outward) < 0, -side, side)
         return tangent, outward.cross(tangent) * facing
 
-    def slope(self, height: Callable[[Vec3], Field], p: SurfaceInteraction) -> Vec3:
-        """Of a height in the units of p, by Mikkelsen's surface gradient. It needs no tangents."""
-        outward, view_dx, view_dy, p_dx, p_dy, uv_dx, uv_dy = self
+    def slope(
+        self,
+        height: Callable[[Vec3], Field],
+        p: SurfaceInteraction,
+        stretched: Callable[[Vec3], Vec3] = lambda step: step,
+    ) -> Vec3:
+        """Of a height in the units of p, by Mikkelsen's surface gradient. It needs no tangents.
+
+        `stretched` takes a step in p to the shape that the height was made for.
+        """
+        outward, view_dx, view_dy, p_dx, p_dy, uv_dx, uv_dy, map_dx, map_dy = self
 
         def beside(step: Vec2) -> Field:
-            surface = Given({"uv": p.uv + uv_dx * step.x + uv_dy * step.y}, p.surface)
+            uv = p.uv + uv_dx * step.x + uv_dy * step.y
+            map_uv = p.measure(MAP_UV) + map_dx * step.x + map_dy * step.y
+            surface = Given({"uv": uv, "map_uv": map_uv}, p.surface)
             return height(SurfaceInteraction.on(surface, p + p_dx * step.x + p_dy * step.y))
 
         rise = gradient(beside)(Vec2(*[np.zeros_like(p.x)] * 2))
         across, upward = view_dy.cross(outward), outward.cross(view_dx)
         # A mesh's relief grows with it.
-        scale = (view_dx.length() + view_dy.length()) / (p_dx.length() + p_dy.length())
+        own = stretched(p_dx).length() + stretched(p_dy).length()
+        scale = (view_dx.length() + view_dy.length()) / own
         area = view_dx.dot(across)
         slope: Vec3 = (across * rise.x + upward * rise.y) * np.where(area == 0, 0.0, scale / area)
         return slope
 
 
 # A function that reads one of these takes it as a parameter of that name.
-PIXEL = Pixel(_vec3(), _vec3(), _vec3(), _vec3(), _vec3(), _vec3().xy, _vec3().xy)
+PIXEL = Pixel._make([*(_vec3() for _ in range(5)), *(_vec3().xy for _ in range(4))])
 
 
 def with_footprints(

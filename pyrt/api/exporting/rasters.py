@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import png
+from numpy.typing import NDArray
 
 from ...images.decoded import Decoded
 from ...images.texels import Texels, through_samplers
@@ -26,23 +27,31 @@ from ...tracing.tracer import Tracer, lift
 _TOP = 2**24 - 1
 
 
-class RasterImage(Texels):
-    def __init__(self, texels: Array) -> None:
-        self._shape = texels.shape
-        (height, width, count), planes = texels.shape, np.moveaxis(texels, -1, 0)
-        self._ranges = [(float(plane.min()), float(plane.max())) for plane in planes]
-        self._levels = np.zeros((-(-count // 2) * height, min(count, 2) * width, 3), np.uint8)
-        for k, (plane, (low, high)) in enumerate(zip(planes, self._ranges, strict=True)):
-            whole = np.rint((plane.astype(float) - low) * (_TOP / (high - low or 1))).astype(">u4")
-            part = self._levels[k // 2 * height :, k % 2 * width :][:height, :width]
-            part[...] = whole[..., None].view(np.uint8)[..., 1:]
-        super().__init__("raster", Decoded(self._levels))
+class PackedImage(Texels):
+    """Numbers, as the bytes of an RGB image that an export writes. `title` is its kind."""
+
+    def __init__(self, title: str, levels: NDArray[np.uint8]) -> None:
+        self._levels = levels
+        super().__init__(title, Decoded(levels))
 
     def png(self) -> bytes:
         png.Writer(*self.size, greyscale=False).write_packed(
             file := io.BytesIO(), (row.tobytes() for row in self._levels)
         )
         return file.getvalue()
+
+
+class RasterImage(PackedImage):
+    def __init__(self, texels: Array) -> None:
+        self._shape = texels.shape
+        (height, width, count), planes = texels.shape, np.moveaxis(texels, -1, 0)
+        self._ranges = [(float(plane.min()), float(plane.max())) for plane in planes]
+        levels = np.zeros((-(-count // 2) * height, min(count, 2) * width, 3), np.uint8)
+        for k, (plane, (low, high)) in enumerate(zip(planes, self._ranges, strict=True)):
+            whole = np.rint((plane.astype(float) - low) * (_TOP / (high - low or 1))).astype(">u4")
+            part = levels[k // 2 * height :, k % 2 * width :][:height, :width]
+            part[...] = whole[..., None].view(np.uint8)[..., 1:]
+        super().__init__("raster", levels)
 
     def record(self, index: Field) -> list[Field]:
         """What the raster's own buffer holds there."""

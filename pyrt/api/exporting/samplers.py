@@ -12,7 +12,7 @@ from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler
 from ...ir.graph import Table
 from ...ir.ops import F32, I32
-from .rasters import RasterImage
+from .rasters import PackedImage
 
 _LOADER = """
 function loadImage(url, colorSpace) {
@@ -29,8 +29,8 @@ class Samplers:
 
     def __init__(self, tables: Iterable[Table], stem: str) -> None:
         images = [table for table in tables if isinstance(table, ImageSampler)]
-        rasters = [image for image in images if isinstance(image.texels, RasterImage)]
-        own = {image: f"raster{k}" for k, image in enumerate(rasters, 1)}
+        rasters = [image for image in images if isinstance(image.texels, PackedImage)]
+        own = {image: f"{image.texels.title}{k}" for k, image in enumerate(rasters, 1)}
         names = Names(f"t_{stem}_")
         self.names = {
             image: names.new(own.get(image) or os.path.splitext(image.texels.title)[0].lower())
@@ -42,10 +42,10 @@ class Samplers:
         }
 
     @property
-    def rasters(self) -> dict[str, RasterImage]:
+    def rasters(self) -> dict[str, PackedImage]:
         """By the names of their files."""
         found = ((title, image.texels) for image, title in self._titles.items())
-        return {title: texels for title, texels in found if isinstance(texels, RasterImage)}
+        return {title: texels for title, texels in found if isinstance(texels, PackedImage)}
 
     def define(self, shader: Shader, function: str, image: ImageSampler) -> None:
         name, dialect, (width, height) = self.names[image], shader.dialect, image.texels.size
@@ -63,7 +63,7 @@ class Samplers:
             "Bind each image to its sampler, top row first, with nearest filtering and straight "
             "alpha: the shader wraps and blends it. Give one that is marked sRGB an sRGB format."
         ) + (
-            " A raster's image holds each number in three bytes, so it must not be compressed or "
+            " An image that pyrt wrote holds numbers in its bytes, so it must not be compressed or "
             "resized."
             if self.rasters
             else ""

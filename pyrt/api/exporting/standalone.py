@@ -95,6 +95,7 @@ def _text(
         ).strip(),
         *declared.advice,
         printed.samplers.advice(),
+        exported.model.advice if exported.model else "",
         " ".join(exported.stand_ins),
         built_in(exported),
     )

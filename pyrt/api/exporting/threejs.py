@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...codegen.shader.dialects import GLSL
 from ...errors.notices import remedy, warn
@@ -16,11 +17,14 @@ from ...tracing.tree import leaves
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .text import Printed, built_in, comment, glsl_uniforms, numbers, print_entries, stem
 
+if TYPE_CHECKING:
+    from .on_model import OnModel
+
 _MODULE = """{head}
 
 import * as THREE from "three";
 
-class PyrtMaterial extends THREE.ShaderMaterial {{
+class PyrtMaterial extends THREE.ShaderMaterial {{{defaults}
   copy(source) {{
     super.copy(source);
     this.uniforms = copied(source.uniforms);
@@ -38,10 +42,17 @@ export function createMaterial({params}) {{
 }}
 {copied}{loader}
 const vertexShader = /* glsl */ `
+#include <morphtarget_pars_vertex>
+#include <skinning_pars_vertex>
 {varyings}{attributes}
 void main() {{
   {vary}
-  gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+  #include <morphinstance_vertex>
+  #include <skinbase_vertex>
+  #include <begin_vertex>
+  #include <morphtarget_vertex>
+  #include <skinning_vertex>
+  #include <project_vertex>
 }}
 `;
 
@@ -78,21 +89,48 @@ _PIXEL = {
     "p_dy": "dFdy(vPoint)",
     "uv_dx": "dFdx(vPointUv)",
     "uv_dy": "dFdy(vPointUv)",
+    "map_uv_dx": "dFdx(vMapsUv)",
+    "map_uv_dy": "dFdy(vMapsUv)",
 }
 # For each parameter of a function: its varying, how that is set, and how it is passed.
 _FROM_MESH = {
     "p": ("vec3 vPoint", "position", "vPoint"),
-    "uv": ("vec2 vPointUv", "uv", "vPointUv"),
+    "uv": ("vec2 vPointUv", "upright(uv)", "vPointUv"),
     "normal": ("vec3 vPointNormal", "normal", "normalize(vPointNormal)"),
     "vertex_color": ("vec3 vPointColor", "color.rgb", "vPointColor"),
+    "map_uv": ("vec2 vMapsUv", "upright(uv)", "vMapsUv"),
 }
-# Three.js declares it only for `vertexColors`, which also multiplies the material's colour by it.
-_COLOR_ATTRIBUTE = """
-#if !defined(USE_COLOR) && !defined(USE_COLOR_ALPHA)
-attribute vec3 color;
-#endif"""
-BAKE_INSTEAD = "To keep it, bake to the model: " + remedy(
-    desktop="pyrt bake --model.", site="drop it here, and export it as .glb."
+# In the .glb that an export writes, as GLTFLoader names its UV sets.
+_AT_REST = {
+    "p": "uv3.y == 0.0 && texcoord_4 == vec2(0.0) ? position : vec3(uv2, uv3.x)",
+    "normal": "uv3.y == 0.0 && texcoord_4 == vec2(0.0) ? normal : vec3(uv3.y, texcoord_4)",
+}
+_FACE_NORMAL = (
+    "normalize(vPointNormal != vec3(0.0) ? vPointNormal : "
+    "cross(dFdx(vPoint), dFdy(vPoint)) * (gl_FrontFacing ? 1.0 : -1.0))"
+)
+# For each further attribute: what it is on a mesh that lacks it, as in a render, and the macros
+# with which Three.js declares it itself.
+_ATTRIBUTES: dict[str, tuple[list[int], list[str]]] = {
+    "color": ([1, 1, 1], ["USE_COLOR", "USE_COLOR_ALPHA"]),
+    **{f"uv{n}": ([0, 0], [f"USE_UV{n}"]) for n in (1, 2, 3)},
+    "texcoord_4": ([0, 0], []),
+}
+_UPRIGHT = """
+uniform bool flipV;
+vec2 upright(vec2 given) { return vec2(given.x, flipV ? 1.0 - given.y : given.y); }"""
+GIVE_MODEL = "To keep it, " + remedy(
+    desktop="give --model (model= in Python).",
+    site="drop the model here, and export from its view.",
+)
+_ON_MODEL = """\
+  const material = createMaterial();
+  model.traverse((part) => {
+    if (part.isMesh) part.material = material;
+  });"""
+_ON_FLIPPING = (
+    "uniforms.flipV.value must be true for a mesh from GLTFLoader, whose v runs down, and false "
+    "for others."
 )
 _NEED_LIGHT = "normal", "occlusion", "transmission", "clearcoat", "sheen", "anisotropy"
 _SEE_THROUGH = ("transparent: true", "side: THREE.DoubleSide", "depthWrite: false")
@@ -105,28 +143,48 @@ class Wiring(NamedTuple):
     attributes: str  # beside those that Three.js declares
     vary: str  # in the vertex shader
     calls: list[str]
+    defaults: str  # a field of the material's class
+    flips: bool  # whether it reads the uniform flipV
 
     @staticmethod
-    def of(printed: Printed, entries: Sequence[EntryPoint]) -> Wiring:
+    def of(printed: Printed, entries: Sequence[EntryPoint], model: OnModel | None) -> Wiring:
         # A change across a pixel, such as uv_dx, needs its varying too.
         read = {name.removesuffix("_dx") for each in entries for name in each.params}
         lacked = {name: _default(name) for name in (SUPPLIED.keys() & read) - _FROM_MESH.keys()}
         for name in sorted(lacked):
             warn(
                 f"A Three.js mesh has no p.{name}, so it is {lacked[name]} throughout. "
-                + BAKE_INSTEAD
+                + GIVE_MODEL
             )
-        rows = [row for name, row in _FROM_MESH.items() if name in read]
+        values = {name: row[1] for name, row in _FROM_MESH.items()}
         passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | _PIXEL
+        if model:
+            values |= _AT_REST if model.filename else {}
+            values |= {"map_uv": "upright(uv1)"} if model.map_set else {}
+            passed |= {"normal": _FACE_NORMAL} if model.is_flat else {}
+        rows = {row[0]: values[name] for name, row in _FROM_MESH.items() if name in read}
+        words = set(re.findall(r"\w+", " ".join(rows.values())))
+        further = {name: row for name, row in _ATTRIBUTES.items() if name in words}
+        defaults = {name: usual for name, (usual, _) in further.items()}
+        defaults |= {"normal": [0, 0, 0]} if model and model.is_flat else {}
+        listed = ", ".join(f"{name}: {usual}" for name, usual in defaults.items())
         return Wiring(
-            "\n".join(f"varying {declared};" for declared, _, _ in rows),
-            _COLOR_ATTRIBUTE if "vertex_color" in read else "",
-            "\n  ".join(f"{declared.split()[1]} = {value};" for declared, value, _ in rows),
+            "\n".join(f"varying {declared};" for declared in rows),
+            "".join(_declared(name, *row) for name, row in further.items())
+            + (_UPRIGHT if "upright" in words else ""),
+            "\n  ".join(f"{declared.split()[1]} = {value};" for declared, value in rows.items()),
             [
                 f"{call}({', '.join(passed[name] for name in each.params)})"
                 for call, each in zip(printed.calls, entries, strict=True)
             ],
+            listed and f"\n  defaultAttributeValues = {{ {listed} }};",
+            "upright" in words,
         )
+
+
+def _declared(name: str, usual: Sequence[int], macros: Sequence[str]) -> str:
+    line, unless = f"attribute vec{len(usual)} {name};", (f"!defined({x})" for x in macros)
+    return f"\n#if {' && '.join(unless)}\n{line}\n#endif" if macros else f"\n{line}"
 
 
 def _default(name: str) -> str:
@@ -143,7 +201,7 @@ def module(exported: Exported) -> str:
 
     main = exported.entry("", shown)
     printed = print_entries(GLSL, exported, [main])
-    varyings, attributes, vary, (call,) = Wiring.of(printed, [main])
+    wiring = Wiring.of(printed, [main], exported.model)
     if lost := [name for name in _NEED_LIGHT if name in exported.inputs]:
         warn(
             f"An unlit material leaves out {exported.file.name}'s {', '.join(lost)}. The lit "
@@ -160,10 +218,9 @@ def module(exported: Exported) -> str:
         "It is unlit, and reads the texture at each point of the mesh, in the mesh's own space.",
         geometry,
         _SEE_THROUGH if cuts_out else (),
-        varyings=varyings,
-        attributes=attributes,
-        vary=vary,
-        call=call,
+        wiring,
+        attributes=wiring.attributes,
+        call=wiring.calls[0],
     )
 
 
@@ -174,6 +231,7 @@ def fill(
     about: str,
     geometry: str,
     options: Sequence[str],
+    wiring: Wiring,
     **code: str,
 ) -> str:
     """A module's text. `code` goes into the template's own fields."""
@@ -189,17 +247,27 @@ def fill(
     images, loader, on_images = printed.samplers.threejs()
     values = {name: fields(uniform) for name, uniform in printed.uniforms.items()}
     values |= {name: f"value: {image}" for name, image in images.items()}
+    usage = f"  const geometry = new THREE.{geometry};\n"
+    usage += "  scene.add(new THREE.Mesh(geometry, createMaterial()));"
+    if model := exported.model:
+        usage = _ON_MODEL
+    if wiring.flips:
+        values["flipV"] = f"value: {'true' if model and model.is_gltf else 'false'}"
     return template.format(
         head=comment(
             f"{stem(exported)}, exported by pyrt as a Three.js material. {about}",
-            f"  const geometry = new THREE.{geometry};\n"
-            "  scene.add(new THREE.Mesh(geometry, createMaterial()));",
+            model.advice if model else "",
+            usage,
+            _ON_FLIPPING if wiring.flips else "",
             on_images,
             " ".join(exported.stand_ins),
             built_in(exported),
         ),
         params='folder = ""' if loader else "",
         loader=loader,
+        defaults=wiring.defaults,
+        varyings=wiring.varyings,
+        vary=wiring.vary,
         copied=_COPIED,
         uniforms="".join(f"\n      {name}: {{ {text} }}," for name, text in values.items()),
         options="".join(f"\n    {option}," for option in options),

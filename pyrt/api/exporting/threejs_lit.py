@@ -117,8 +117,6 @@ _USES |= {
     name: (_BEFORE_LIGHTS, f"{declared} = {declared.split()[1]} * {{}};")
     for name, (_, declared) in _PROPERTIES.items()
 }
-# A mesh that has no colours is white, as in a render.
-_WHITE_VERTICES = "\n  defaultAttributeValues = { color: [1, 1, 1] };"
 
 
 def _further(exported: Exported) -> tuple[list[str], list[EntryPoint]]:
@@ -155,9 +153,9 @@ def module(exported: Exported) -> str:
         entries.append(exported.entry("grain", exported.grain))
 
     printed = print_entries(GLSL, exported, entries)
-    varyings, attributes, vary, calls = Wiring.of(printed, entries)
+    wiring = Wiring.of(printed, entries, exported.model)
     pieces: dict[str, str] = {}
-    for each, call in zip(entries, calls, strict=True):
+    for each, call in zip(entries, wiring.calls, strict=True):
         chunk, use = _USES[each.role]
         pieces[chunk] = f"{pieces.get(chunk, '')}\n  {use.format(call)}"
     if form.parameters.cuts_out:
@@ -170,9 +168,7 @@ def module(exported: Exported) -> str:
         "mesh's own space. Metals need a scene.environment. Its parameters are material.uniforms.",
         "SphereGeometry(1, 64, 32)",
         ["roughness: 1", "metalness: 1", *options],
-        defaults=_WHITE_VERTICES if attributes else "",
-        attributes=attributes and f" + /* glsl */ `{attributes}`",
-        varyings=varyings,
-        vary=vary,
+        wiring,
+        attributes=wiring.attributes and f" + /* glsl */ `{wiring.attributes}`",
         fragment="".join(f"\n  {chunk}: /* glsl */ `{code}`," for chunk, code in pieces.items()),
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -61,7 +61,7 @@ def repainted(
                 warn("The vertex colours of the baked parts no longer tint their variants either.")
             painted[origin.mesh, origin.primitive, chosen[part]] = primitive, k
     wearers = [(o, worn) for o, worn in zip(origins, chosen, strict=True) if worn]
-    changed = list(_substitute(asset, hierarchy.shown, wearers, painted))
+    changed = substitute(asset, hierarchy.shown, wearers, painted)
     _assign_materials(asset, changed, materials)
     matrix = np.eye(4)
     columns = *(axis * transform.scale for axis in transform[:3]), transform.offset
@@ -103,12 +103,12 @@ def _prepared(
     return primitive
 
 
-def _substitute(
+def substitute(
     asset: Asset,
     shown: Sequence[int],
     wearers: Sequence[tuple[Origin, int]],
     painted: dict[tuple[int, int, int], tuple[Json, int]],
-) -> Iterator[tuple[Json, Json, int]]:
+) -> list[tuple[Json, Json, int]]:
     """Puts the painted primitives in their meshes. Gives each with the old one and its material.
 
     A mesh is copied only if its instances do not all wear the same.
@@ -121,6 +121,7 @@ def _substitute(
     for index, own in worn.items():
         node = asset.all("nodes")[index]
         alike.setdefault(node["mesh"], {}).setdefault(tuple(sorted(own)), []).append(node)
+    changed = []
     for index, groups in alike.items():
         meshes = [asset.all("meshes")[index]]
         meshes += [deepcopy(meshes[0]) for _ in range(len(groups) - 1)]
@@ -131,7 +132,8 @@ def _substitute(
             for k, choice in places:
                 old, (primitive, baked) = mesh["primitives"][k], painted[index, k, choice]
                 mesh["primitives"][k] = deepcopy(primitive)
-                yield mesh["primitives"][k], old, baked
+                changed.append((mesh["primitives"][k], old, baked))
+    return changed
 
 
 def _assign_materials(
