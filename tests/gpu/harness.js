@@ -198,4 +198,4 @@ function onScreen(scene, camera, size, composed) {
   return [...bytes];
 }
 
-export { lit, played } from "./models.js";
+export { lit, played, worn } from "./models.js";
