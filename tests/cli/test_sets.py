@@ -155,7 +155,7 @@ def test_a_mistake_is_named_before_any_work(cli, script, folder, line, words):
 GLOWING = "def texture(p): return pyrt.PBR(0.5, emission=(4, 1, 0), bump=np.cos(np.pi * p.x) / 8)"
 
 
-@pytest.mark.parametrize("kind", ["godot", "unity", "unreal", "blender", "maps"])
+@pytest.mark.parametrize("kind", ["godot", "unity", "unreal", "blender", "materialx", "maps"])
 def test_a_set_carries_its_scales(cli, script, kind):
     words = "" if kind == "maps" else f"--for {kind}"
     cli(f"bake {script(GLOWING)} {words} --size 16 --samples 1 --strength 2 -o set.zip")

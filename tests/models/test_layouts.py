@@ -5,6 +5,7 @@ import runpy
 import sys
 from unittest.mock import MagicMock, Mock, patch
 
+import MaterialX
 import numpy as np
 import pytest
 from documents import FACING, SQUARE_UV, Document
@@ -214,6 +215,18 @@ def test_blenders_script_gives_each_slot_its_own_set_and_a_later_texture_finds_t
             runpy.run_path(str(tmp_path / f"{maps.name}.blender.py"))
         sets = "Material_001", "Material", "material_2"
         assert [slot.material.label for slot in slots] == [f"{maps.name}_{x}" for x in sets]
+
+
+def test_materialx_has_a_material_with_its_own_maps_for_each_set():
+    model = tiles(["a-b", "a_b", "c"]).load()
+    files = dict(pyrt.bake(place, model=model, engine="materialx", **QUICK).files())
+    MaterialX.readFromXmlString(
+        document := MaterialX.createDocument(), files["place.mtlx"].decode()
+    )
+    surfaces = [x.getConnectedNode("surfaceshader") for x in document.getMaterialNodes()]
+    colors = [x.getConnectedNode("base_color").getInputValue("file") for x in surfaces]
+    assert colors == [f"place_{name}_color.png" for name in ("a-b", "a_b", "c")]
+    assert set(colors) < files.keys()
 
 
 def test_a_set_for_another_model_is_left_in_its_folder(tmp_path):

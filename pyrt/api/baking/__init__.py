@@ -76,8 +76,8 @@ def bake(
 
     `map` is color (the default, unless all the pattern is in the glow), height, normal, roughness,
     emission, metallic, opacity, occlusion, orm, or one in the file's MAPS. A list of those, "all",
-    or an `engine` (gltf, godot, unity, unreal or blender) gives a MapSet, whose maps share their
-    work. `size` is like 512, "2k", "1920x1080" or (1920, 1080).
+    or an `engine` (gltf, godot, unity, unreal, blender or materialx) gives a MapSet, whose maps
+    share their work. `size` is like 512, "2k", "1920x1080" or (1920, 1080).
 
     A flat map shows `extent` units along its shorter side (or a pair, for both), in `plane`, at
     `offset` on the third axis (or centred on a point). With `shared_edges` its outer texels lie on

@@ -118,14 +118,37 @@ def blender(given: Inputs) -> Converted:
     """A specular level of ½ leaves the index's reflectance as it is."""
     found = Converted({kind: given[kind] for kind in ("ior", "transmission")})
     found.values["specular"] = given["specular"] / 2
-    if "specular_color" in _unusual(given):  # its tint would also colour a metal's rim
-        tint = given["specular_color"]
-        found.values["specular_color"] = tint + (1 - tint) * given["metallic"]
+    found.values |= _white_on_metal(given, "specular_color")
     for lobe in ("clearcoat", "sheen"):
         if given[lobe].any():
             found.values |= {kind: given[kind] for kind in (lobe, f"{lobe}_roughness")}
     _add_burleys_anisotropy(given, found)
     return found
+
+
+def materialx(given: Inputs) -> Converted:
+    """For Standard Surface. Its sheen is as in MaterialX's own graph of glTF's material."""
+    found = Converted(_white_on_metal(given, "specular", "specular_color"))
+    found.values["ior"] = np.maximum(given["ior"], 1)
+    if given["transmission"].any():
+        found.values["transmission"] = given["transmission"]
+    if given["clearcoat"].any():
+        found.values |= {kind: given[kind] for kind in ("clearcoat", "clearcoat_roughness")}
+    if given["sheen"].any():
+        weight = given["sheen"].max(axis=-1, keepdims=True)
+        found.values |= {
+            "sheen_weight": weight,
+            "sheen": given["sheen"] / np.maximum(weight, 1e-6),
+            "sheen_roughness": given["sheen_roughness"] ** 2,
+        }
+    _add_burleys_anisotropy(given, found, reach=1, most=0.98)
+    return found
+
+
+def _white_on_metal(given: Inputs, *kinds: str) -> Inputs:
+    """Those that are unusual, for an engine in which they would also colour a metal's rim."""
+    unusual = (kind for kind in kinds if kind in _unusual(given))
+    return {kind: given[kind] + (1 - given[kind]) * given["metallic"] for kind in unusual}
 
 
 def dielectric_reflectance(ior: Field, specular_color: Field, specular: Field) -> Field:
@@ -149,12 +172,12 @@ def ggx_widths(roughness: Field, anisotropy: Field) -> tuple[Field, Field]:
     return across + (1 - across) * anisotropy**2, across
 
 
-def burleys_anisotropy(along: Field, across: Field) -> tuple[Field, Field]:
+def burleys_anisotropy(along: Field, across: Field, reach: float = 0.9) -> tuple[Field, Field]:
     """The roughness and the anisotropy that give those widths.
 
-    The widths are roughness² / k and roughness² × k, where k² = 1 − 0.9 × anisotropy.
+    The widths are roughness² / k and roughness² × k, where k² = 1 − reach × anisotropy.
     """
-    return np.sqrt(np.sqrt(along * across)), (1 - across / along) / 0.9
+    return np.sqrt(np.sqrt(along * across)), (1 - across / along) / reach
 
 
 def _reflectance(given: Inputs) -> Floats:
@@ -201,12 +224,14 @@ def _tangent(given: Inputs) -> Floats:
     return tangent[0, 0] if tangent.ndim > 1 and (tangent == tangent[0, 0]).all() else tangent
 
 
-def _add_burleys_anisotropy(given: Inputs, found: Converted) -> bool:
+def _add_burleys_anisotropy(
+    given: Inputs, found: Converted, reach: float = 0.9, most: float = 1
+) -> bool:
     if widths := _widths(given):
-        roughness, anisotropy = burleys_anisotropy(*widths)
+        roughness, anisotropy = burleys_anisotropy(*widths, reach)
         found.values |= {
             "roughness": roughness,
-            "anisotropy": found.clipped(anisotropy, "anisotropy"),
+            "anisotropy": most * found.clipped(anisotropy / most, "anisotropy"),
             "tangent": _tangent(given),
         }
     return bool(widths)

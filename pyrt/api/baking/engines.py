@@ -128,4 +128,14 @@ ENGINES = {
         advice="In Blender, select your objects, open the set's .py file in the Text Editor, and "
         "press Run Script. If the set has a .glb, the script imports that and paints it instead.",
     ),
+    "materialx": Engine(
+        {
+            **{kind: kind for kind in ("color", "roughness", "metallic", "normal", "height")},
+            **{kind: kind for kind in ("emission", "opacity", "occlusion")},
+            **{kind: kind for kind in (*LOBES, "sheen_weight", "tangent")},
+        },
+        material="mtlx",
+        lobes=LOBES,
+        convert=conversions.materialx,
+    ),
 }

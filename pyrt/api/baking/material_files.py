@@ -59,6 +59,7 @@ class MaterialTraits(NamedTuple):
     whites: Mapping[str, float] = {}  # what white stands for in the images of some of those
     thickness: float = 0.0  # of what wears it, if its glass is solid
     extras: frozenset[str] = frozenset()  # the images that are the file's MAPS, and fill no input
+    thin: bool = False  # whether its glass is a sheet, which bends no light
 
 
 def gltf(name: str, images: Mapping[str, bytes], traits: MaterialTraits) -> Json:

@@ -42,7 +42,7 @@ class PackedMaps:
         return set(self.baker.kept).difference(replaced)
 
     def files(self, stem: str, images: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
-        """All but a .glb and Blender's script, which may hold several materials."""
+        """All but a .glb, a .mtlx and Blender's script, which may hold several materials."""
         engine, names = self._engine, self.names(stem, images)
         yield from ((names[own], image) for own, image in images.items())
         if self.complete and self._glow > 1 and not engine.material:
@@ -110,6 +110,7 @@ class PackedMaps:
             {kind: _brightest(inputs[kind]) for kind in _SCALED if kind in inputs},
             0.0 if thin > 0.5 else self.baker.canvas.thickness,
             frozenset(self._own_files(inputs)),
+            thin > 0.5,
         )
 
     @property

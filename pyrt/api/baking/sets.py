@@ -10,7 +10,7 @@ from ...images.maps import Map
 from ...scene.models.asset import writing
 from ...scene.models.asset.document import Json
 from ...scene.models.asset.gltf_materials import Coat
-from . import blender, manifest, material_files
+from . import blender, manifest, material_files, materialx
 from .packing import PackedMaps
 
 
@@ -106,6 +106,15 @@ class MapSet(Mapping[str, Map]):
             yield f"{self.name}_model.glb", model
         if self.engine == "blender":
             yield f"{self.name}.blender.py", self._blender_script(images).encode()
+        elif self.engine == "materialx":
+            yield f"{self.name}.mtlx", self._materialx(images)
+
+    def _materialx(self, images: Mapping[str, Mapping[str, bytes]]) -> bytes:
+        sets = {}
+        for name, own in self._packed.items():
+            stem = self._stem(name)
+            sets[stem] = materialx.Described(own.names(stem, images[name]), own.traits())
+        return materialx.document(sets)
 
     def _blender_script(self, images: Mapping[str, Mapping[str, bytes]]) -> str:
         sets = {}
