@@ -53,12 +53,18 @@ def has_lavapipe() -> bool:
     return any(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
 
 
+def glslang() -> str | None:
+    """Khronos's compiler, which takes HLSL too."""
+    return shutil.which("glslangValidator")
+
+
 # How to find each, and the Debian packages that give it.
 PACKAGES: dict[Callable[[], object], tuple[str, ...]] = {
     headless_shell: ("chromium-headless-shell",),
     firefox: ("firefox-esr",),
     webkit: ("webkit2gtk-driver", "xvfb", "xauth"),
     has_lavapipe: ("mesa-vulkan-drivers",),
+    glslang: ("glslang-tools",),
 }
 
 

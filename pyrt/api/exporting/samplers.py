@@ -71,14 +71,14 @@ class Samplers:
 
     def glsl(self) -> list[str]:
         return [
-            f"uniform highp sampler2D {name};  // {self._said(i)}" for i, name in self.names.items()
+            f"uniform highp sampler2D {name};  // {self.said(i)}" for i, name in self.names.items()
         ]
 
     def wgsl(self, first_binding: int) -> str:
         lines = []
         for k, (image, name) in enumerate(self.names.items()):
             group = f"@group(0) @binding({first_binding + 2 * k})"
-            lines.append(f"{group} var {name}: texture_2d<f32>;  // {self._said(image)}")
+            lines.append(f"{group} var {name}: texture_2d<f32>;  // {self.said(image)}")
             lines.append(
                 f"@group(0) @binding({first_binding + 2 * k + 1}) var {name}_sampler: sampler;"
             )
@@ -101,7 +101,7 @@ class Samplers:
         loads = 'createMaterial("images/") loads the images from that folder.'
         return values, _LOADER, " ".join([loads, *unset])
 
-    def _said(self, image: ImageSampler) -> str:
+    def said(self, image: ImageSampler) -> str:
         """No character of a file's name can end a comment, or a JavaScript template."""
         title = re.sub(r"[^\w ,.()+-]", "?", self._titles[image], flags=re.ASCII)
         width, height = image.texels.size

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...codegen.shader.dialects import GLSL
@@ -150,12 +150,7 @@ class Wiring(NamedTuple):
     def of(printed: Printed, entries: Sequence[EntryPoint], model: OnModel | None) -> Wiring:
         # A change across a pixel, such as uv_dx, needs its varying too.
         read = {name.removesuffix("_dx") for each in entries for name in each.params}
-        lacked = {name: _default(name) for name in (SUPPLIED.keys() & read) - _FROM_MESH.keys()}
-        for name in sorted(lacked):
-            warn(
-                f"A Three.js mesh has no p.{name}, so it is {lacked[name]} throughout. "
-                + GIVE_MODEL
-            )
+        lacked = lacking("Three.js", (SUPPLIED.keys() & read) - _FROM_MESH.keys())
         values = {name: row[1] for name, row in _FROM_MESH.items()}
         passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | _PIXEL
         if model:
@@ -185,6 +180,14 @@ class Wiring(NamedTuple):
 def _declared(name: str, usual: Sequence[int], macros: Sequence[str]) -> str:
     line, unless = f"attribute vec{len(usual)} {name};", (f"!defined({x})" for x in macros)
     return f"\n#if {' && '.join(unless)}\n{line}\n#endif" if macros else f"\n{line}"
+
+
+def lacking(engine: str, names: Iterable[str]) -> dict[str, str]:
+    """The GLSL for each attribute that the engine's meshes lack, of which it gives notice."""
+    found = {name: _default(name) for name in sorted(names)}
+    for name, value in found.items():
+        warn(f"A {engine} mesh has no p.{name}, so it is {value} throughout. {GIVE_MODEL}")
+    return found
 
 
 def _default(name: str) -> str:

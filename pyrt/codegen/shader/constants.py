@@ -39,4 +39,4 @@ def _define_array(shader: Shader, name: str, table: Table, rows: np.ndarray) -> 
     # Long lines, so that the data does not bury the code.
     lines = textwrap.wrap(listed, 2000, initial_indent="  ", subsequent_indent="  ")
     head = shader.dialect.array.format(name=name, type=type, count=len(rows))
-    shader.definitions.append("\n".join([head, *lines, ");"]))
+    shader.definitions.append("\n".join([head, *lines, shader.dialect.array_end]))

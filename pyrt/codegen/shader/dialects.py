@@ -39,6 +39,9 @@ class Dialect(NamedTuple):
     # Uniforms and images are then parameters of each function that needs them.
     image_params: tuple[tuple[str, str], ...] = ()
     tiny: float = 0.0  # a number below this loses digits as a literal, so it is `special` too
+    array_end: str = ");"
+    struct_return: tuple[str, ...] = ("return {type}({values});",)
+    loop_hint: str = ""  # before a `for`
 
     def type(self, type: Type, width: int = 1) -> str:
         return self.scalars[type] if width == 1 else self.vectors[type].format(width)

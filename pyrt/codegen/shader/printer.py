@@ -97,16 +97,17 @@ class Shader:
             params = {param: f"a{k}" for k, param in enumerate(function.params)}
             body = Body(self, params, function.outputs, function not in repairs.STAND_INS)
             values = body.compute(function.outputs)
-            type, result = self.type(function.outputs[0]), values[0].code
+            type, ending = self.type(function.outputs[0]), [f"return {values[0].code};"]
             if len(values) > 1:
                 type = self.struct(
                     f"{function.name}_result",
                     [(f"r{k}", self.type(node)) for k, node in enumerate(function.outputs)],
                 )
-                result = invoke(type, values)
+                listed = ", ".join(value.within(Rank.SUM) for value in values)
+                ending = [x.format(type=type, values=listed) for x in self.dialect.struct_return]
             typed = [(text, self.type(param)) for param, text in params.items()]
             typed += self.passed_for(function.outputs)
-            self.define(name, typed, type, [*body.lines, f"return {result};"])
+            self.define(name, typed, type, [*body.lines, *ending])
             self._defined[function, "type"] = type
         return self._defined[function]
 
@@ -278,5 +279,6 @@ class Body:
             self._assign(carried, values)
 
         start = self.dialect.variable.format(name=index, type=self.dialect.scalars[I32], value=0)
-        self._block(f"for ({start} {index} < {self._values[times].code}; {index}++)", fill)
+        head = f"for ({start} {index} < {self._values[times].code}; {index}++)"
+        self._block(self.dialect.loop_hint + head, fill)
         return carried
