@@ -65,6 +65,7 @@ def print_entries(
     stored: StoredTables | None = None,
     read: Callable[[Uniform, str, int], str] = lambda uniform, code, component: code,
     reserved: Iterable[str] = (),
+    define_image: Callable[[Samplers, Shader, str, ImageSampler], None] = Samplers.define,
 ) -> Printed:
     """`read` may wrap the code that reads a uniform. No uniform gets a `reserved` name."""
     name = stem(exported)
@@ -91,7 +92,7 @@ def print_entries(
 
     def define(shader: Shader, function: str, table: Table) -> None:
         if isinstance(table, ImageSampler):
-            samplers.define(shader, function, table)
+            define_image(samplers, shader, function, table)
         else:
             (stored.define_table if stored else define_table)(shader, function, table)
 

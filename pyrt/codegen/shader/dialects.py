@@ -42,6 +42,9 @@ class Dialect(NamedTuple):
     array_end: str = ");"
     struct_return: tuple[str, ...] = ("return {type}({values});",)
     loop_hint: str = ""  # before a `for`
+    local_array: str = ""  # for a language with no global arrays, and none of vectors
+    unsigned_suffix: str = "u"
+    booleans: tuple[str, str] = ("false", "true")
 
     def type(self, type: Type, width: int = 1) -> str:
         return self.scalars[type] if width == 1 else self.vectors[type].format(width)

@@ -9,10 +9,10 @@ from itertools import count
 import numpy as np
 
 from ...ir.graph import Function, Node, Table, halves, walk, walk_calls
-from ...ir.ops import F32, I32, U32, Type
+from ...ir.ops import BOOL, F32, I32, U32, Type
 from ...ir.schedule import schedule
 from . import repairs
-from .dialects import Dialect
+from .dialects import GLSL, Dialect
 from .names import Names
 from .spellings import Rank, Text
 
@@ -21,15 +21,15 @@ INLINED = 64  # the longest expression that goes without a name of its own
 Typed = tuple[str, str]  # a parameter's name and type
 
 
-def literal(value: float, type: Type) -> str:
+def literal(value: float, type: Type, dialect: Dialect = GLSL) -> str:
     """A finite number, in the fewest digits that give its 32 bits back."""
     if type == F32:
         return str(np.float32(value))
     if type == U32:
-        return f"{value}u" if value < 65536 else f"{value:#x}u"
+        return (f"{value}" if value < 65536 else f"{value:#x}") + dialect.unsigned_suffix
     if type == I32 and value == -(2**31):
         return "(-2147483647 - 1)"
-    return str(value).lower()
+    return dialect.booleans[bool(value)] if type == BOOL else str(value)
 
 
 class Shader:
@@ -131,12 +131,12 @@ class Shader:
         # The largest float32 counts as special too: its shortest digits lie beyond it.
         is_finite = node.attr & 0x7FFFFFFF < 0x7F7FFFFF
         if node.type != F32 or (is_finite and not 0 < abs(node.value) < self.dialect.tiny):
-            code = literal(node.value, node.type)
+            code = literal(node.value, node.type, self.dialect)
             return Text(code, Rank.UNARY if code[0] == "-" else Rank.ATOM)
         if "special" not in self._defined:
             self._defined["special"] = self.names.new("from_bits")
             self.definitions.append(self.dialect.special.format(name=self._defined["special"]))
-        return Text(f"{self._defined['special']}({literal(node.attr, U32)})")
+        return Text(f"{self._defined['special']}({literal(node.attr, U32, self.dialect)})")
 
     def type(self, node: Node) -> str:
         return self.dialect.scalars[node.type]
