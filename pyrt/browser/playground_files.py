@@ -44,7 +44,8 @@ async def export(
         elif kind in exporting.TARGETS:
             target, file = exporting.TARGETS[kind], tuned.file.tuned(stem)
             fitted = tuned.view.fitted if tuned.view.name == "model" else None
-            text = exporting.shader_text(file, target, file.values(tuned.values), fitted)
+            size = (fitted and str(request["size"]).strip()) or None
+            text = exporting.shader_text(file, target, file.values(tuned.values), fitted, size)
             content, zipped = text.encode(), bool(text.images)
             if zipped:
                 name = f"{stem}.{target.ending}"

@@ -108,7 +108,8 @@ def shader_text(
             written.images = {**written.images, **exported.model.files}
         for stand_in in exported.stand_ins:
             warn(stand_in if fitted else f"{stand_in} {threejs.GIVE_MODEL}")
-        # NumPy has no values for a model's placeholders, so the audit runs on no model.
-        for notice in check_texture(file.graph(values) if fitted else exported.graph):
+        # NumPy has no values for a model's placeholders, so the audit takes a render's graph.
+        audited = file.graph(values, wearer=fitted.mesh.model) if fitted else exported.graph
+        for notice in check_texture(audited):
             warn(notice)
     return written

@@ -21,6 +21,7 @@ from ...library.texture_file import TextureFile
 from ...maths.functions import mix
 from ...maths.vec import Field, Vec2
 from ...scene.models.atlas import Atlas
+from ...scene.models.own import map_sizes
 from ...shading.image_texture import taps
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels
@@ -30,11 +31,12 @@ from ..baking.bakes import map_size
 from ..baking.inventory import Inventory
 from ..baking.layouts import layouts
 from ..baking.model_canvas import ModelCanvas
-from ..baking.options import USUAL_SIDE, BakeSettings
+from ..baking.options import BakeSettings
 from .rasters import PackedImage
 from .stand_in import Measured
 
 MAX_SIDE = 4096  # of an image, which any device then takes
+MOST_TEXELS = 2048**2  # unless a size is given. A GPU holds these maps with no compression.
 MOST_IMAGES = 6  # of WebGL's 16 samplers, an engine's lights and the texture's images need the rest
 
 
@@ -52,10 +54,12 @@ class ModelMaps:
         self.new_uvs: Atlas | None = None
         self._numbers: dict[Node, Node] = {}
         self._stored: dict[Node, _Stored] = {}
+        sides = None if size is None and covers else map_size(size, "flat")
         if not fields:
             return
-        sides = None if size is None and covers else checked_size(size)
-        atlas, planes = _baked(fitted, list(fields.values()), sides)
+        if sides and max(sides) > MAX_SIDE:
+            raise ValueError(f"A side of a shader's maps is at most {MAX_SIDE}, not {max(sides)}.")
+        atlas, planes = _baked(fitted, list(fields.values()), sides, covers)
         for (node, field), plane in zip(fields.items(), planes, strict=True):
             if plane.min() == plane.max():
                 self._numbers[node] = lift(float(plane.min()), F32)
@@ -78,15 +82,8 @@ class ModelMaps:
         }
 
 
-def checked_size(size: Size | None) -> tuple[int, int]:
-    sides = map_size(USUAL_SIDE if size is None else size, "flat")
-    if max(sides) > MAX_SIDE:
-        raise ValueError(f"A shader's maps are at most {MAX_SIDE} texels wide, not {max(sides)}.")
-    return sides
-
-
 def _baked(
-    fitted: FittedModel, fields: Sequence[Measured], size: tuple[int, int] | None
+    fitted: FittedModel, fields: Sequence[Measured], size: tuple[int, int] | None, covers: bool
 ) -> tuple[Atlas, list[NDArray[np.float32]]]:
     """They are the extra maps of a file, so a bake decides as ever whether the UVs serve."""
 
@@ -98,11 +95,13 @@ def _baked(
     asking = TextureFile(fitted.mesh.model.name, {"texture": 0.0, **maps})
     asking.bundled = True  # none of it is the user's code, so it needs no audit
     inventory = Inventory(asking, {}, wearer=fitted.mesh.model)
-    (layout,) = layouts(fitted, inventory, size, None, False, "", _nothing, None).values()
+    (layout,) = layouts(fitted, inventory, size, None, False, "", _nothing, MOST_TEXELS).values()
     assert isinstance(layout.canvas, ModelCanvas)
     atlas = layout.canvas.atlas
     # One sample, at a texel's middle, copies a map of the model's own with no blur.
-    settings = BakeSettings({"samples": 4 if size or atlas.fresh else 1})
+    own = (each for part in atlas.parts for each in map_sizes(atlas.model.material(part)))
+    shrinks = covers and any(max(x.density) > max(layout.canvas.size) for x in own)
+    settings = BakeSettings({"samples": 4 if shrinks or atlas.fresh else 1})
     baked = Baker(layout.inventory, layout.canvas, settings, None, None).maps(asking.extras)
     planes = [each.values[..., k] for each in baked.values() for k in range(3)]
     return atlas, planes[: len(fields)]

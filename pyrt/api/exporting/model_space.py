@@ -50,7 +50,7 @@ class MeshSpace:
         if self.reasons and not self._origins:
             self._origins = converting.origins(model, [False] * len(model.parts))
             self._fold = self._largest_placing()
-        self.is_flat = not self.reasons and not all(map(self._has_normals, self._leaders))
+        self.is_flat = not all(map(self._has_normals, self._leaders))
 
     @property
     def matrices(self) -> tuple[Array, Array]:

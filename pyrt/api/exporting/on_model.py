@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import compress
 from typing import TypeVar, cast
 
+from ...codegen.shader.names import commented
 from ...errors.notices import warn
 from ...ir.graph import Node, needed, substitute, variable
 from ...ir.ops import F32
@@ -71,17 +73,16 @@ class OnModel(Material):
         self.map_set = int(self._maps.new_uvs is not None)
         self.is_gltf = bool(space.reasons or model.parts[0].origin)
         self.filename, self.files = None, dict[str, bytes]()
-        self.advice = (
-            f"It is made for the model {model.name}, and takes points in its meshes' own "
-            "coordinates."
-        )
+        worn = (part.name for part in compress(model.parts, fitted.chosen))
+        where = "" if fitted.parts is None else f"{', '.join(dict.fromkeys(worn))} of "
+        self.advice = f"It is made for {commented(f'{where}the model {model.name}')}."
         if space.reasons:
             taken = model.name.casefold() == f"{stem}_model".casefold()
             self.filename = f"{stem}_model{'2' * taken}.glb"
             self.files[self.filename] = glb(space.document())
             use = f"Use {self.filename} in place of the model's own file"
             warn(f"{use}, because {', and '.join(space.reasons)}.")
-            self.advice = f"{use}, which it is a copy of with further UV sets."
+            self.advice += f" {use}: it is the same, with further UV sets."
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:
         return self.read(p, lambda outputs: outputs)

@@ -20,7 +20,7 @@ from ...ir.buffer import ComputedBuffer, ComputedExtent
 from ...ir.graph import Node, tables_read
 from ...ir.inlining import inline
 from ...ir.interpreter import evaluate
-from ...ir.ops import I32, U32, Array
+from ...ir.ops import I32, U32
 from ...maths.vec import Field
 from ...tracing.tracer import Tracer, lift
 
@@ -42,7 +42,7 @@ class PackedImage(Texels):
 
 
 class RasterImage(PackedImage):
-    def __init__(self, texels: Array) -> None:
+    def __init__(self, texels: NDArray[np.float32]) -> None:
         self._shape = texels.shape
         (height, width, count), planes = texels.shape, np.moveaxis(texels, -1, 0)
         self._ranges = [(float(plane.min()), float(plane.max())) for plane in planes]

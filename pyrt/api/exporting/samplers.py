@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Iterable
 
-from ...codegen.shader.names import Names
+from ...codegen.shader.names import Names, commented
 from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler
 from ...ir.graph import Table
@@ -102,7 +101,5 @@ class Samplers:
         return values, _LOADER, " ".join([loads, *unset])
 
     def said(self, image: ImageSampler) -> str:
-        """No character of a file's name can end a comment, or a JavaScript template."""
-        title = re.sub(r"[^\w ,.()+-]", "?", self._titles[image], flags=re.ASCII)
-        width, height = image.texels.size
+        title, (width, height) = commented(self._titles[image]), image.texels.size
         return f"{title}, {width}x{height}, {'sRGB' if image.srgb else 'linear'}"

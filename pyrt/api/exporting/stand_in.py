@@ -19,13 +19,14 @@ from ...library.mesh_stages import FittedModel
 from ...maths.vec import Field, Vec3
 from ...scene.models.part_materials import digits
 from ...shading.definition import Definition
-from ...shading.interaction import Attribute, SurfaceInteraction, among, slope, tangents
+from ...shading.interaction import Attribute, SurfaceInteraction, among, moved, slope, tangents
 from ...shading.material import Material
 from ...shading.outputs import Outputs
-from ...shading.parameters import Channels, Parameters
+from ...shading.parameters import Channels, Parameters, absent
 from ...shading.underneath import GREY
 from ...shading.untraced import graph_of
 from ...tracing.control import select
+from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, is_traced
 from ...tracing.tree import leaves, unflatten
 
@@ -99,7 +100,7 @@ class StandIn:
         def part(name: str, k: int) -> Field:
             same = own.constant(lambda outputs: leaves(getattr(outputs.parameters, name))[k])
             if same is not None:
-                return same[0]
+                return np.float32(same[0])  # a Python float would stand for no input
             read = partial(_own_input, name=name, k=k)
             field = Measured(read, 2 if name in _PRECISE else 1, name in _COLORS)
             return self._placeholder(field, "material", name, k)
@@ -110,8 +111,10 @@ class StandIn:
             return tuple(part(name, k) for k in range(len(like)))
 
         found = Parameters._make(map(whole, Parameters._fields, own.form.parameters))
-        opaque = found.cuts_out and not is_traced(found.color[3]) and found.color[3] == 1
-        return found._replace(color=found.color[:3]) if opaque else found
+        # A part that is not worn may have brought these.
+        if found.cuts_out and constant(found.color[3]) == 1:
+            found = found._replace(color=found.color[:3])
+        return found._replace(emission=()) if absent(*found.emission) else found
 
 
 class _OwnMaterial(Material):
@@ -133,14 +136,9 @@ def _along_uv(p: SurfaceInteraction, tilt: Channels) -> Channels:
     """From the model's own tangent space to the one that a shader finds from how `uv` changes."""
     across, upward = tangents(p)
     leaning, normal = across * tilt[0] + upward * tilt[1], p.normal
-    u, v = slope(lambda q: _uv(q)[0], p), slope(lambda q: _uv(q)[1], p)
+    u, v = slope(lambda q: moved(q, q).uv.x, p), slope(lambda q: moved(q, q).uv.y, p)
     along = v.cross(u.cross(v))  # the way in which u grows and v does not
     tangent = along - normal * normal.dot(along)
     tangent = tangent * (1 / np.maximum(tangent.length(), 1e-30))
     bitangent = normal.cross(tangent) * select(u.cross(v).dot(normal) < 0, -1.0, 1.0)
     return leaning.dot(tangent), leaning.dot(bitangent)
-
-
-def _uv(p: Vec3) -> Channels:
-    assert isinstance(p, SurfaceInteraction)
-    return tuple(p.uv)

@@ -95,12 +95,28 @@ def _text(
         ).strip(),
         *declared.advice,
         printed.samplers.advice(),
-        exported.model.advice if exported.model else "",
+        _on_model(exported, entries),
         " ".join(exported.stand_ins),
         built_in(exported),
     )
     parts = head, *declared.head, test, printed.code, declared.tail
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _on_model(exported: Exported, entries: list[EntryPoint]) -> str:
+    if not (model := exported.model):
+        return ""
+    said = [model.advice, "Pass each vertex's position and normal as its mesh has them."]
+    if model.filename:
+        said[1] = (
+            "For p pass (TEXCOORD_2.xy, TEXCOORD_3.x), and for a normal (TEXCOORD_3.y, "
+            "TEXCOORD_4.xy)."
+        )
+    if any("map_uv" in entry.params for entry in entries):
+        said.append(f"map_uv is UV set {model.map_set}.")
+    if model.is_gltf and any("uv" in name for entry in entries for name in entry.params):
+        said.append("glTF's v runs down, so pass UVs as (u, 1 - v).")
+    return " ".join(said)
 
 
 def _usage(dialect: Dialect, printed: Printed, entries: list[EntryPoint]) -> str:

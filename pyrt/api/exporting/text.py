@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
@@ -10,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from ...codegen.shader.constants import define_table
 from ...codegen.shader.dialects import GLSL, Dialect
-from ...codegen.shader.names import Names, identifier
+from ...codegen.shader.names import Names, commented, identifier
 from ...codegen.shader.printer import Body, Shader, Typed, invoke, literal
 from ...codegen.shader.storage import StoredTables
 from ...images.texels import ImageSampler
@@ -54,7 +53,7 @@ def comment(*paragraphs: str) -> str:
 def built_in(exported: Exported) -> str:
     """A sentence on the parameters that are no uniforms. No character of it can end a comment."""
     pairs = (f"{identifier(name)}={value}" for name, value in exported.built_in.items())
-    listed = re.sub(r"[^\w =,.()+-]", "?", ", ".join(pairs), flags=re.ASCII)
+    listed = commented(", ".join(pairs))
     return f"Built in, so export again to change them: {listed}." if listed else ""
 
 

@@ -1,4 +1,4 @@
-"""Identifiers that every language accepts, from any text."""
+"""Identifiers and comments that every language accepts, from any text."""
 
 import re
 import unicodedata
@@ -12,6 +12,11 @@ def identifier(text: str) -> str:
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
     spelled = "".join(f"u{ord(c):04x}" if c.isalnum() and not c.isascii() else c for c in letters)
     return "_".join(re.findall("[A-Za-z0-9]+", spelled[:LONGEST])) or "unnamed"
+
+
+def commented(text: str) -> str:
+    """With no character that can end a comment, or a JavaScript template."""
+    return re.sub(r"[^\w =,.()+-]", "?", text, flags=re.ASCII)
 
 
 class Names:
