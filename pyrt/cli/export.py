@@ -24,6 +24,8 @@ pyrt export wood.py --to wgsl            your own texture, as wood.wgsl
 pyrt export rings --to wgsl-buffer       with its tables in a storage buffer
 pyrt export rings --to threejs           a material, as rings.js
 pyrt export rust --to threejs-lit        one that takes the scene's lights
+pyrt export rust --to hlsl               for Unity's Shader Graph, as rust.hlsl
+pyrt export rust --to hlsl-unreal        for Unreal's Custom node, as rust.ush
 pyrt export rust --model robot.glb       at the scale that it has on that model
 pyrt export turb --octaves 4 -o -        prints it"""
 

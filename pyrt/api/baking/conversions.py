@@ -90,11 +90,10 @@ def unity(given: Inputs) -> Converted:
 
 
 def unreal(given: Inputs) -> Converted:
-    """Its reflectance is 0.08 × specular, and its GGX widths are roughness² × (1 ± anisotropy)."""
     found = Converted()
     reflectance = _grey_reflectance(given, found)
     if _unusual(given):
-        found.values["specular"] = found.clipped(reflectance / 0.08, *_unusual(given))
+        found.values["specular"] = found.clipped(unreals_specular(reflectance), *_unusual(given))
     if given["transmission"].any():
         ior = _mean(given["ior"], given["transmission"])
         found.values |= {"transmission": given["transmission"], "ior": np.array([ior], np.float32)}
@@ -105,10 +104,10 @@ def unreal(given: Inputs) -> Converted:
     if given["sheen"].any():
         found.values["sheen"] = given["sheen"]
     if widths := _widths(given):
-        along, across = widths
+        roughness, anisotropy = unreals_anisotropy(*widths)
         found.values |= {
-            "roughness": np.sqrt((along + across) / 2),
-            "anisotropy": (along - across) / (along + across),
+            "roughness": roughness,
+            "anisotropy": anisotropy,
             "tangent": _tangent(given),
         }
     return found
@@ -164,6 +163,16 @@ def godots_specular(reflectance: Field) -> Field:
 def godots_coat_roughness(roughness: Field) -> Field:
     """Its coat's GGX width runs from 0.001 to 0.1."""
     return (roughness**2 - 0.001) / 0.099
+
+
+def unreals_specular(reflectance: Field) -> Field:
+    """Its reflectance is 0.08 × specular."""
+    return reflectance / 0.08
+
+
+def unreals_anisotropy(along: Field, across: Field) -> tuple[Field, Field]:
+    """The roughness and the anisotropy. Its GGX widths are roughness² × (1 ± anisotropy)."""
+    return np.sqrt((along + across) / 2), (along - across) / (along + across)
 
 
 def ggx_widths(roughness: Field, anisotropy: Field) -> tuple[Field, Field]:

@@ -17,7 +17,7 @@ from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...library.view import ModelOrPath, Parts, fit_model, own_model
 from ...rasters.cache import Lease
-from . import standalone, threejs, threejs_lit
+from . import standalone, threejs, threejs_lit, unity, unreal
 from .entries import Exported
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ TARGETS = {
     "threejs": Target("js", threejs.module),
     "wgsl-buffer": Target("wgsl", partial(standalone.wgsl, buffered=True)),
     "threejs-lit": Target("js", threejs_lit.module),
+    "hlsl": Target("hlsl", unity.shader, deforms=True),
+    "hlsl-unreal": Target("ush", unreal.shader),  # Unreal includes no file that ends otherwise
 }
 
 

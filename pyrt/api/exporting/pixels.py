@@ -52,7 +52,8 @@ class Pixel(NamedTuple):
         turn = uv_dx.x * uv_dy.y - uv_dy.x * uv_dx.y
         side = np.where(turn < 0, -1.0, 1.0)
         along = select(turn == 0, view_dx, (view_dx * uv_dy.y - view_dy * uv_dx.y) * side)
-        tangent = (along - outward * outward.dot(along)).normalized()
+        along = along - outward * outward.dot(along)
+        tangent = along * (1 / np.maximum(along.length(), 1e-30))  # a ray's hit has no derivatives
         facing = np.where(view_dx.cross(view_dy).dot(outward) < 0, -side, side)
         return tangent, outward.cross(tangent) * facing
 
