@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import trimesh
-from documents import SQUARE_UV, Document, at_random
+from documents import SQUARE, SQUARE_UV, Document, at_random
 from painted import add_instance, add_square, mapped_material, square
 
 import pyrt
@@ -50,6 +50,19 @@ def test_a_z_up_stl_is_turned_and_a_height_is_in_its_own_units(tmp_path):
     np.testing.assert_allclose(computed(export, "color", p=corner)[:, 0], [0.25, 1, -0.5])
     np.testing.assert_allclose(computed(export, "height", p=corner), 0.1 * 20, rtol=1e-6)
     assert export.model.filename is None and not export.model.is_gltf
+
+
+def test_noise_fades_by_a_pixels_size_on_the_preview():
+    def grainy(p):
+        return pyrt.noise.Simplex(3)(5 * p)
+
+    large = pyrt.Mesh(50 * SQUARE, [(0, 1, 2), (0, 2, 3)])
+    steps = np.array([X / 4, Y / 4, 0 * X])
+    given = {"p": np.array([X, Y, 0 * X]), "p_dx": steps, "p_dy": steps}
+    expected = computed(exported(grainy, None), "color", **given)
+    found = computed(exported(grainy, large), "color", **{k: 50 * x for k, x in given.items()})
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert 0.1 < np.mean(expected == 0) < 0.9
 
 
 def test_every_input_of_the_models_material_comes_along_in_one_image():

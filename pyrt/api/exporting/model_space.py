@@ -21,6 +21,7 @@ from ...scene.models.atlas import Atlas
 from ...scene.models.model import Origin
 from ...scene.models.normals import Floats, dot, unit
 from ...scene.models.repainting import substitute
+from ..baking.uv_check import NOTICEABLE
 
 Array = NDArray[np.float64]
 
@@ -99,8 +100,9 @@ class MeshSpace:
         else:
             a, b, c = self._own(part, "POSITION").swapaxes(0, 1)
             own = np.cross(b - a, c - a)[:, None]
-        solid = self._model.areas[self._model.parts[part].faces] > 0
-        return bool((dot(unit(own), self._rest(part)[1])[solid] > _ALIGNED).all())
+        areas = self._model.areas[self._model.parts[part].faces]
+        astray = (dot(unit(own), self._rest(part)[1]) < _ALIGNED).any(axis=1)
+        return bool(areas[astray].sum() <= NOTICEABLE * areas.sum())
 
     def _has_normals(self, part: int) -> bool:
         if self._origins:
