@@ -41,8 +41,8 @@ async def export(
     with collected() as notices:
         if kind == "render":
             content = await _render(session, tuned, request, reply)
-        elif kind in exporting.TARGETS:
-            target, file = exporting.TARGETS[kind], tuned.file.tuned(stem)
+        elif kind not in ENGINES and (to := kind.removesuffix("-shader")) in exporting.TARGETS:
+            target, file = exporting.TARGETS[to], tuned.file.tuned(stem)
             fitted = tuned.view.fitted if tuned.view.name == "model" else None
             size = (fitted and str(request["size"]).strip()) or None
             text = exporting.shader_text(file, target, file.values(tuned.values), fitted, size)

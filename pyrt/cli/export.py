@@ -34,7 +34,7 @@ _ENDINGS = {"py", *Map.FORMATS, *Animation.FORMATS, *(each.ending for each in TA
 
 
 def add(commands: Commands) -> None:
-    said = "write a texture as a GLSL or WGSL function, or a Three.js material"
+    said = "write a texture as a shader for an engine, or as a GLSL or WGSL function"
     parser = add_command(commands, "export", run, said, EXAMPLES)
     add_file(parser)
     listed = ", ".join(TARGETS)

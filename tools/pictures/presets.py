@@ -18,10 +18,12 @@ COLUMNS, SIDE, CAPTION = 9, 200, 30
 
 
 def still(name: str) -> Image.Image:
-    if load(name).view.name == "flat":
+    view = load(name).view
+    if view.name == "flat":
         image = pyrt.render(name, STILL, STILL, 8)
     else:
-        image = pyrt.render(name, STILL, STILL, SAMPLES, denoise=True, zoom=1.06)
+        zoom = 1.9 if view.name == "plane" else 1.06
+        image = pyrt.render(name, STILL, STILL, SAMPLES, denoise=True, zoom=zoom)
     return Image.open(io.BytesIO(image.encode("png")))
 
 

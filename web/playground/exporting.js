@@ -17,7 +17,7 @@ import { tunedFile } from "./tuned-file.js";
  */
 
 /** Each is a .zip. */
-const SETS = ["all", "godot", "unity", "unreal", "blender"];
+const SETS = ["all", "godot", "unity", "unreal", "blender", "materialx"];
 /** What every texture has. */
 const PLAIN_MAPS = ["color", "height", "normal"];
 /** How the names of all files but maps end. Python, which runs a stranger's code, chooses none. */
@@ -28,6 +28,10 @@ const ENDINGS = new Map([
   ["glsl", ".glsl"],
   ["wgsl", ".wgsl"],
   ["wgsl-buffer", ".wgsl"],
+  ["godot-shader", ".gdshader"],
+  ["osl", ".osl"],
+  ["hlsl", ".hlsl"],
+  ["hlsl-unreal", ".ush"],
   ["threejs", ".js"],
   ["threejs-lit", ".js"],
 ]);

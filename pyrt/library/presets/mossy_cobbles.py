@@ -7,7 +7,11 @@ import numpy as np
 from pyrt import PBR, Range, Raster, clamp, mix, smoothstep
 from pyrt.noise import Simplex, Worley, fbm, ramp, warp
 
-VIEW = {"extent": 2}
+VIEW = {
+    "name": "plane",
+    "extent": 2,
+    "options": {"displace": True, "zoom": 1.5},
+}
 ROCKS = ["#565a60", "#7d7c78", "#8f8676", "#625d58", "#7f6d60"]
 
 
