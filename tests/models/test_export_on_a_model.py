@@ -7,7 +7,7 @@ from documents import SQUARE, SQUARE_UV, Document, at_random
 from painted import add_instance, add_square, mapped_material, square
 
 import pyrt
-from pyrt.api.exporting import Target, shader_text
+from pyrt.api.exporting import Target, model_maps, shader_text, standalone
 from pyrt.api.exporting.entries import Exported
 from pyrt.cli import main
 from pyrt.ir.interpreter import evaluate
@@ -65,7 +65,8 @@ def test_noise_fades_by_a_pixels_size_on_the_preview():
     assert 0.1 < np.mean(expected == 0) < 0.9
 
 
-def test_every_input_of_the_models_material_comes_along_in_one_image():
+def test_every_input_of_the_models_material_comes_along_in_few_images(monkeypatch):
+    monkeypatch.setattr(model_maps, "MAX_SIDE", 64)  # so an image holds four tiles
     mesh = square(lobes=True).load()
     export, uv = exported(lambda p: p.material, mesh, size=32), np.array([X, Y]) / 2 + 0.5
     own = mesh.model.material(0)
@@ -77,9 +78,8 @@ def test_every_input_of_the_models_material_comes_along_in_one_image():
         assert np.ptp(expected) > 0.1
         np.testing.assert_allclose(found, expected, atol=0.004, err_msg=kind)
     assert export.inputs["ior"].numbers == pytest.approx((1.4,))
-    assert list(pyrt.export(lambda p: p.material, model=mesh, size=32).images) == [
-        "lambda_map1.png"
-    ]
+    standalone.glsl(export)
+    assert export.rasters.keys() == {f"lambda_map{k}.png" for k in (1, 2)}
 
 
 def two_plates():
