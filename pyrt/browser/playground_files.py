@@ -46,10 +46,9 @@ async def export(
             fitted = tuned.view.fitted if tuned.view.name == "model" else None
             size = (fitted and str(request["size"]).strip()) or None
             text = exporting.shader_text(file, target, file.values(tuned.values), fitted, size)
-            content, zipped = text.encode(), bool(text.images)
-            if zipped:
-                name = f"{stem}.{target.ending}"
-                content = files.zipped([(name, content), *text.images.items()])
+            written = text.contents(f"{stem}.{target.ending}")
+            zipped = len(written) > 1
+            content = files.zipped(written.items()) if zipped else text.encode()
         else:
             content, zipped = _map(tuned, stem, request, reply)
     for notice in notices:

@@ -26,6 +26,7 @@ pyrt export rings --to threejs           a material, as rings.js
 pyrt export rust --to threejs-lit        one that takes the scene's lights
 pyrt export rust --to hlsl               for Unity's Shader Graph, as rust.hlsl
 pyrt export rust --to hlsl-unreal        for Unreal's Custom node, as rust.ush
+pyrt export rust --to godot              a shader for Godot, as rust.gdshader
 pyrt export rust --model robot.glb       at the scale that it has on that model
 pyrt export turb --octaves 4 -o -        prints it"""
 
@@ -49,16 +50,16 @@ def run(arguments: Namespace) -> None:
     to = checks.choice("--to", (arguments.to or implied).replace(".", ""), list(TARGETS))
     options = given(arguments, "params", "seed", "model", "parts", "up", "size")
     note_idle_seed(arguments)
+    own = TARGETS[to].ending
     if arguments.output == "-":
         text = export(arguments.file, to, **options)
-        if text.images:
+        if others := [*text.contents(f"{arguments.file.name}.{own}")][1:]:
             raise ValueError(
-                f"This export also writes {', '.join(text.images)} beside the shader. Give -o a "
+                f"This export also writes {', '.join(others)} beside the shader. Give -o a "
                 "file or a folder."
             )
         print(text, end="")
         return
-    own = TARGETS[to].ending
     destination = partial(output_path, arguments.output, arguments.file.name, f".{own}")
     path = destination()
     if files.format_of(path) in _ENDINGS - {own}:

@@ -17,7 +17,7 @@ from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...library.view import ModelOrPath, Parts, fit_model, own_model
 from ...rasters.cache import Lease
-from . import standalone, threejs, threejs_lit, unity, unreal
+from . import godot, standalone, threejs, threejs_lit, unity, unreal
 from .entries import Exported
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ TARGETS = {
     "threejs-lit": Target("js", threejs_lit.module),
     "hlsl": Target("hlsl", unity.shader, deforms=True),
     "hlsl-unreal": Target("ush", unreal.shader),  # Unreal includes no file that ends otherwise
+    "godot": Target("gdshader", godot.shader, deforms=True),
 }
 
 
@@ -45,13 +46,17 @@ class ShaderText(str):
     """The text of an export. `images` holds the PNG of each raster that it reads, by file name."""
 
     images: Mapping[str, bytes] = MappingProxyType({})
+    _beside: Callable[[str], Mapping[str, bytes]] | None = None
+
+    def contents(self, name: str) -> dict[str, bytes]:
+        """The text as the file `name`, and each file that goes beside it."""
+        return {name: self.encode(), **self.images, **(self._beside(name) if self._beside else {})}
 
     def save(self, path: files.PathLike) -> list[Path]:
-        """Writes the text, with its images beside it. Returns their paths."""
+        """Writes the text, with its other files beside it. Returns their paths."""
         path = Path(path).expanduser()
         with files.Batch() as batch:
-            batch.write(path, self.encode())
-            for name, content in self.images.items():
+            for name, content in self.contents(path.name).items():
                 batch.write(path.with_name(name), content)
         return list(batch.written)
 
@@ -73,6 +78,7 @@ def export(
     parameters become uniforms, whose defaults `params` may change. The others are built in.
 
     "threejs" is unlit, and "threejs-lit" takes the scene's lights, with the material's bump.
+    "godot" is a spatial shader. If it reads images, it comes with a material that binds them.
     With "wgsl-buffer" the tables lie in a storage buffer, and not in constant arrays, which some
     drivers take minutes to compile. A comment in the text holds the buffer's bytes.
 
@@ -101,6 +107,7 @@ def shader_text(
     with file.explained(), Lease(None).in_use():
         written = ShaderText(target.write(exported))
         written.images = {name: image.png() for name, image in exported.rasters.items()}
+        written._beside = exported.beside
         if written.images and exported.in_rasters:
             warn(
                 f"The rasters are exported as images, which fixes {', '.join(exported.in_rasters)}."

@@ -181,6 +181,8 @@ class Exported:
     ) -> None:
         self.file, self.values = file, values
         self.rasters: dict[str, PackedImage] = {}  # the images that the printed code reads
+        # The further files that a target needs, given the name of the shader's own.
+        self.beside: Callable[[str], Mapping[str, bytes]] | None = None
         self.model: OnModel | None = None
         self._wearer = None
         if fitted:

@@ -51,7 +51,8 @@ class Samplers:
         pair = dialect.type(F32, 2)
         texel = f"{pair}({dialect.type(I32, 2)}(i % {width}, i / {width}))"
         place = f"({texel} + 0.5) / {pair}({width}.0, {height}.0)"
-        lines = [f"return {dialect.sample.format(name=name, place=place)};"]
+        read = dialect.sample.format(name=name, place=place)
+        lines = [f"return {dialect.decoded.format(read) if image.srgb else read};"]
         params = [("i", dialect.type(I32)), *shader.passed.get(image, ())]
         shader.define(function, params, dialect.type(F32, 4), lines)
 

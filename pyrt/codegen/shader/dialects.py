@@ -38,6 +38,7 @@ class Dialect(NamedTuple):
     # In a language with no globals: the name and type of each parameter that hands on an image.
     # Uniforms and images are then parameters of each function that needs them.
     image_params: tuple[tuple[str, str], ...] = ()
+    decoded: str = "{}"  # the texel of an sRGB image as linear light, if its sampler leaves that
     tiny: float = 0.0  # a number below this loses digits as a literal, so it is `special` too
     array_end: str = ");"
     struct_return: tuple[str, ...] = ("return {type}({values});",)

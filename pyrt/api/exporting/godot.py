@@ -1,0 +1,262 @@
+"""A spatial shader that feeds a texture's material to Godot's own lighting."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...codegen.shader.godot import GODOT, is_reserved
+from ...codegen.shader.names import identifier
+from ...errors.notices import warn
+from ...ir.graph import Node
+from ...ir.ops import BOOL, F32, I32
+from ...maths.colors import to_srgb
+from ...shading.interaction import SurfaceInteraction
+from ...shading.parameters import Channels, grey, rgb
+from ..baking import conversions
+from .entries import SUPPLIED, EntryPoint, Exported, Uniform
+from .godot_files import MaterialFiles, with_deep_images_as_rasters
+from .pixels import PIXEL
+from .text import built_in, comment, numbers, print_entries, stem
+from .threejs import lacking
+
+if TYPE_CHECKING:
+    from .on_model import OnModel
+
+_LINEAR = """vec4 pyrt_linear(vec4 srgb) {
+  vec3 c = srgb.rgb;
+  c = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThan(c, vec3(0.04045)));
+  return vec4(c, srgb.a);
+}"""
+_SOURCE_COLOR = """// The Compatibility renderer leaves a source_color in sRGB.
+vec3 pyrt_source_color(vec3 c) {
+  return OUTPUT_IS_SRGB ? pyrt_linear(vec4(c, 1.0)).rgb : c;
+}"""
+_OUTPUT_COLOR = """\
+// The Compatibility renderer decodes ALBEDO and EMISSION with a cubic that is near to sRGB's
+// curve, but only up to 1. Newton's method finds what it must be given.
+vec3 pyrt_output_color(vec3 c) {
+  if (!OUTPUT_IS_SRGB) { return c; }
+  vec3 v0 = pow(max(c, 0.0), vec3(0.44));
+  for (int i = 0; i < 4; i++) {
+    vec3 v1 = v0 * (v0 * (v0 * 0.305306011 + 0.682171111) + 0.012522878) - max(c, 0.0);
+    v0 -= v1 / (v0 * (v0 * 0.915918033 + 1.364342222) + 0.012522878);
+  }
+  return v0;
+}"""
+# Godot lets no parameter or variable have a uniform's name. These are the code's own.
+_OWN = re.compile(r"[avk]\d+|i|c|srgb|bits|(pyrt|t)_\w+")
+
+# For each parameter of the function: its varying, how that is set, and how it is passed.
+_VARYINGS = {
+    "p": ("vec3 pyrt_p", "VERTEX", "pyrt_p"),
+    "uv": ("vec2 pyrt_uv", "vec2(UV.x, 1.0 - UV.y)", "pyrt_uv"),
+    "normal": ("vec3 pyrt_normal", "NORMAL", "normalize(pyrt_normal)"),
+    "map_uv": ("vec2 pyrt_map_uv", "vec2(UV.x, 1.0 - UV.y)", "pyrt_map_uv"),
+    # Where both sides are drawn, Godot turns NORMAL round on the back.
+    "outward": (
+        "vec3 pyrt_outward",
+        "mat3(VIEW_MATRIX) * MODEL_NORMAL_MATRIX * NORMAL",
+        "pyrt_side * pyrt_smooth",
+    ),
+}
+_PASSED = {
+    "vertex_color": "COLOR.rgb",
+    **{f"view_d{axis}": f"dFd{axis}(VERTEX)" for axis in "xy"},
+    **{
+        f"{name}_d{axis}": f"dFd{axis}(pyrt_{name})"
+        for name in ("p", "uv", "map_uv")
+        for axis in "xy"
+    },
+}
+# Godot loads TEXCOORD_2 to 4 as CUSTOM0 and CUSTOM1. A mesh that lacks them has zeros, but for w.
+_NO_REST = "CUSTOM0.xyz == vec3(0.0) && CUSTOM0.w >= 0.0 && CUSTOM1.xy == vec2(0.0)"
+_AT_REST = {
+    "p": f"({_NO_REST}) ? VERTEX : CUSTOM0.xyz",
+    "normal": f"({_NO_REST}) ? NORMAL : vec3(CUSTOM0.w, CUSTOM1.xy)",
+}
+_SIDE = (
+    "vec3 pyrt_smooth = normalize(NORMAL);",
+    "float pyrt_side = sign(dot(pyrt_smooth, pyrt_outward));",
+)
+# How each result is used, if it is not just put in the variable of its name.
+_USES = {
+    "albedo": ["ALBEDO = pyrt_output_color({});"],
+    "emission": ["EMISSION = pyrt_output_color({});"],
+    "bumped": ["NORMAL = pyrt_side * {};"],
+    "grain": [
+        "BINORMAL = normalize(cross(NORMAL, {}));",
+        "TANGENT = normalize(cross(BINORMAL, NORMAL));",
+    ],
+}
+# Godot's clear coat follows NORMAL, and stays smooth over a NORMAL_MAP. This map leads back to the
+# bump's normal, to which TANGENT and BINORMAL are still at right angles, as anisotropy needs.
+_UNDER_COAT = (
+    "NORMAL = pyrt_smooth;",
+    "NORMAL_MAP = 0.5 - 0.5 * normalize(vec3(dot(NORMAL, TANGENT), dot(NORMAL, BINORMAL), -1.0));",
+)
+
+
+def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
+    """By the names of Godot's variables, in the order in which they must be set."""
+    form, inputs = exported.graph.form.parameters, exported.inputs
+
+    def one(kind: str) -> Channels:
+        return exported.input(kind, p)
+
+    (ior,), (specular,) = one("ior"), one("specular")
+    tinted = (conversions.dielectric_reflectance(ior, x, specular) for x in one("specular_color"))
+    found = {
+        "albedo": tuple(rgb(one("color"))),
+        "roughness": one("roughness"),
+        "metallic": one("metallic"),
+        "specular": (np.minimum(conversions.godots_specular(grey(tuple(tinted))), 1.0),),
+    }
+    if form.cuts_out:
+        found["alpha"] = one("opacity")
+    if form.emission:
+        found["emission"] = one("emission")
+    if "occlusion" in inputs:
+        found["ao"] = one("occlusion")
+    if "clearcoat" in inputs:
+        width = conversions.godots_coat_roughness(*one("clearcoat_roughness"))
+        found |= {"clearcoat": one("clearcoat"), "clearcoat_roughness": (np.clip(width, 0, 1),)}
+    if "anisotropy" in inputs:
+        widths = conversions.ggx_widths(found["roughness"][0], one("anisotropy")[0])
+        roughness, anisotropy = conversions.burleys_anisotropy(*widths)
+        found |= {"roughness": (roughness,), "anisotropy": (np.minimum(anisotropy, 1.0),)}
+    if exported.is_bumpy:
+        found["bumped"] = exported.normal(p)
+    if "anisotropy" in inputs or {"bumped", "clearcoat"} <= found.keys():
+        found["grain"] = exported.grain(p)
+    return found
+
+
+def _is_hard(opacity: Node) -> bool:
+    """Whether it is 0 or 1 everywhere, as a comparison or `np.where(hole, 0, 1)` is."""
+    pending, seen = [opacity], set()
+    while pending:
+        if (node := pending.pop()) in seen or node.type == BOOL:
+            continue
+        seen.add(node)
+        if node.op == "select":
+            pending += node.args[1:]
+        elif node.op in ("min", "max", "mul", "convert"):
+            pending += node.args
+        elif node.op != "const" or node.value not in (0, 1):
+            return False
+    return True
+
+
+def _declaration(name: str, uniform: Uniform) -> str:
+    param, type = uniform.param, GODOT.type(uniform.type, len(uniform.nodes))
+    if uniform.range is None:
+        hint, default = (
+            "source_color",
+            f"vec3({numbers([float(to_srgb(x)) for x in uniform.default])})",
+        )
+    else:
+        # The inspector's usual step of 0.001 is too coarse for a bump's depth.
+        fine = min(10 ** np.floor(np.log10(np.ptp(uniform.range) or 1) - 3), 0.001)
+        step = param.step or (1 if uniform.type == I32 else fine)
+        hint = f"hint_range({numbers([*uniform.range, step], uniform.type)})"
+        default = numbers(uniform.default, uniform.type)
+    said = param.help or param.label * (param.label.lower() != name.replace("_", " "))
+    # Nothing that is left can end the comment, or start a directive or a tooltip's markup.
+    words = " ".join(re.sub(r"[^\w ,.;:!?'%°()+-]", " ", said).split())
+    return f"/** {words} */\n" * bool(words) + f"uniform {type} {name} : {hint} = {default};"
+
+
+def _read(uniform: Uniform, code: str, component: int) -> str:
+    name, dot, axis = code.partition(".")
+    return f"pyrt_source_color({name}).{axis}" if dot else code
+
+
+def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) -> Iterator[str]:
+    read = {name.removesuffix("_dx").removesuffix("_dy") for name in entry.params}
+    if {"pyrt_bumped", "pyrt_grain"} & entry.results.keys():
+        read.add("outward")
+    rows = {name: row for name, row in _VARYINGS.items() if name in read}
+    passed = {name: row[2] for name, row in rows.items()} | _PASSED
+    passed |= lacking("Godot", (read & SUPPLIED.keys()) - passed.keys())
+    values = {name: row[1] for name, row in rows.items()}
+    if model and model.filename:
+        values |= _AT_REST
+    if model and model.map_set:
+        values["map_uv"] = "vec2(UV2.x, 1.0 - UV2.y)"
+    yield "\n".join(f"varying {declared};" for declared, _, _ in rows.values())
+    yield _function("vertex", [f"pyrt_{name} = {values[name]};" for name in rows])
+    lines = [*_SIDE] if "outward" in read else []
+    lines += [f"{GODOT.type(F32, width)} {name};" for name, width in entry.results.items()]
+    lines.append(f"{call}({', '.join([*map(passed.__getitem__, entry.params), *entry.results])});")
+    for name in entry.results:
+        own = name.removeprefix("pyrt_")
+        lines += [use.format(name) for use in _USES.get(own, [own.upper() + " = {};"])]
+    if {"pyrt_bumped", "pyrt_clearcoat"} <= entry.results.keys():
+        lines += _UNDER_COAT
+    yield _function("fragment", lines + ["ALPHA_SCISSOR_THRESHOLD = 0.5;"] * is_hard)
+
+
+def _function(name: str, lines: list[str]) -> str:
+    return "\n".join([f"void {name}() {{", *(f"  {line}" for line in lines), "}"])
+
+
+def _note_losses(exported: Exported) -> None:
+    inputs, losses = exported.inputs, conversions.Converted()
+    lost: list[str] = [name for name in ("transmission", "sheen") if name in inputs]
+    if "specular_color" in inputs and len(set(inputs["specular_color"].outputs)) > 1:
+        lost.append("specular_color's hue")
+    if lost:
+        losses.lose(conversions.DROPPED, *lost)
+    if "clearcoat" in inputs and (roughness := inputs["clearcoat_roughness"].numbers):
+        losses.clipped(
+            conversions.godots_coat_roughness(np.array(roughness)), "clearcoat_roughness"
+        )
+    for how, names in losses.losses.items():
+        whose = f"{exported.file.name}'s {', '.join(names)}"
+        warn(f"A Godot shader {how.format(whose)}.")
+
+
+def shader(exported: Exported) -> str:
+    def results(p: SurfaceInteraction) -> dict[str, Channels]:
+        return {f"pyrt_{name}": x for name, x in _channels(exported, p).items()}
+
+    entry = with_deep_images_as_rasters(exported.entry("", results))
+    taken = {*entry.params, *PIXEL._fields}
+    names = (identifier(uniform.name) for uniform in exported.uniforms)
+    reserved = [x for x in names if x in taken or is_reserved(x) or _OWN.fullmatch(x)]
+    printed = print_entries(GODOT, exported, [entry], read=_read, reserved=reserved)
+    exported.beside = files = MaterialFiles(printed.samplers, stem(exported))
+    _note_losses(exported)
+
+    modes, is_hard = "", False
+    if exported.graph.form.parameters.cuts_out:
+        is_hard = _is_hard(exported.entry("", lambda p: exported.map("opacity", p)).outputs[0])
+        modes = "\nrender_mode cull_disabled" + (";" if is_hard else ", depth_prepass_alpha;")
+    uniforms = [_declaration(name, uniform) for name, uniform in printed.uniforms.items()]
+    uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in files.bound]
+    has_colors = "pyrt_source_color(" in printed.code
+    parts = [
+        comment(
+            f"{stem(exported)}, exported by pyrt as a shader for Godot 4. It reads the texture at "
+            "each point of the mesh, in the mesh's own space.",
+            exported.model.advice if exported.model else "",
+            "Use the .tres file beside it, which binds its images. Keep their .import files: the "
+            "images must not be compressed."
+            if files.bound
+            else "Give it to a ShaderMaterial, and find its parameters in the inspector.",
+            " ".join(exported.stand_ins),
+            built_in(exported),
+        ),
+        f"shader_type spatial;{modes}",
+        "\n".join(uniforms),
+        _LINEAR * (has_colors or "pyrt_linear(" in printed.code),
+        _SOURCE_COLOR * has_colors,
+        _OUTPUT_COLOR,
+        printed.code,
+        *_stages(entry, printed.calls[0], is_hard, exported.model),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,0 +1,110 @@
+"""What lies beside a Godot shader that reads images: their PNGs, and a material that binds them."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import png
+
+from ...images.texels import ImageSampler, through_samplers
+from ...ir.graph import Node, tables_read
+from ...ir.inlining import inline
+from ...ir.ops import F32
+from ...tracing.tracer import Tracer, lift
+from .entries import EntryPoint
+from .rasters import PackedImage, RasterImage
+from .samplers import Samplers
+
+# Left to itself, Godot's editor compresses an image as soon as it sees it used in 3D.
+_IMPORT = b"""[remap]
+
+importer="texture"
+type="CompressedTexture2D"
+
+[params]
+
+compress/mode=0
+mipmaps/generate=false
+process/fix_alpha_border=false
+process/premult_alpha=false
+process/size_limit=0
+detect_3d/compress_to=0
+"""
+
+
+def _is_deep(table: object) -> bool:
+    return isinstance(table, ImageSampler) and table.texels.bits > 8
+
+
+def _texels(image: ImageSampler, decoded: bool) -> np.ndarray:
+    width, height = image.texels.size
+    index = np.arange(width * height, dtype=np.int32)
+    parts = image.columns(index) if decoded else image.texels.read(index, color=False)
+    return np.stack(np.broadcast_arrays(*parts), axis=-1).reshape(height, width, 4)
+
+
+def with_deep_images_as_rasters(entry: EntryPoint) -> EntryPoint:
+    """Godot keeps 8 bits of a PNG, which would turn a height into terraces."""
+    deep = filter(_is_deep, tables_read(entry.outputs))
+    rasters = {x: RasterImage(_texels(x, True)) for x in deep if isinstance(x, ImageSampler)}
+
+    def rewrite(node: Node, args: Sequence[Node]) -> list[Node] | None:
+        if node.op != "row" or node.attr not in rasters:
+            return None
+        with through_samplers():
+            return [lift(x, F32) for x in rasters[node.attr].record(Tracer(args[0]))]
+
+    return entry._replace(outputs=tuple(inline(entry.outputs, {}, rewrite))) if rasters else entry
+
+
+def _png(image: ImageSampler) -> bytes:
+    alpha = image.texels.has_alpha
+    levels = np.rint(255 * _texels(image, False)[..., : 3 + alpha].clip(0, 1)).astype(np.uint8)
+    writer = png.Writer(*image.texels.size, greyscale=False, alpha=alpha)
+    writer.write_packed(file := io.BytesIO(), (row.tobytes() for row in levels))
+    return file.getvalue()
+
+
+class MaterialFiles:
+    """Called with the shader's file name, it gives the files, except for the rasters' own PNGs."""
+
+    def __init__(self, samplers: Samplers, stem: str) -> None:
+        titles = {texels: title for title, texels in samplers.rasters.items()}
+        copies: dict[str, str] = {}  # by the texels' key, since an image may have two samplers
+        self._pngs: dict[str, bytes] = {}
+        self.bound: dict[str, str] = {}  # each sampler's file
+        for image, uniform in samplers.names.items():
+            if isinstance(image.texels, PackedImage):
+                self.bound[uniform] = titles[image.texels]
+                continue
+            name = copies.setdefault(image.texels.key, f"{stem}_image{len(copies) + 1}.png")
+            self._pngs[name] = self._pngs.get(name) or _png(image)
+            self.bound[uniform] = name
+
+    def __call__(self, shader: str) -> Mapping[str, bytes]:
+        if not self.bound:
+            return {}
+        # A baked set's material is NAME.tres, and may lie in the same folder.
+        material = f"{shader.removesuffix('.gdshader')}_material.tres"
+        imports = {f"{name}.import": _IMPORT for name in self.bound.values()}
+        return {material: self._material(shader).encode(), **self._pngs, **imports}
+
+    def _material(self, shader: str) -> str:
+        path = json.dumps(shader, ensure_ascii=False)
+        lines = [
+            '[gd_resource type="ShaderMaterial" format=3]',
+            "",
+            f'[ext_resource type="Shader" path={path} id="shader"]',
+            *(
+                f'[ext_resource type="Texture2D" path="{x}" id="{k}"]'
+                for k, x in self.bound.items()
+            ),
+            "",
+            "[resource]",
+            'shader = ExtResource("shader")',
+            *(f'shader_parameter/{uniform} = ExtResource("{uniform}")' for uniform in self.bound),
+        ]
+        return "\n".join([*lines, ""])
