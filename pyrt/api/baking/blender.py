@@ -15,7 +15,7 @@ MARK = "pyrt_set"  # in the extras of a model's blank material: the set that it 
 Slots = Mapping[str, Sequence[str]]  # by an object's name, those of its materials. "" is none.
 
 # The Principled BSDF's socket for each map or number.
-_SOCKETS = {
+SOCKETS = {
     "color": "Base Color",
     "metallic": "Metallic",
     "roughness": "Roughness",
@@ -112,14 +112,23 @@ def baked_for(said):
     """The slots of the selected objects that had the materials which this set replaces."""
     materials, slots = {name for names in OBJECTS.values() for name in names}, []
     replaced = {name for names in said["slots"].values() for name in names}
+    # Blender names an object that has no name in its file. If that has no material either, it is
+    # taken for one of the model's, as long as this set is for all of those.
+    bare = {name for name, names in OBJECTS.items() if "" in names}
+    by_name = any(known_as(each.name, OBJECTS) in bare for each in selected)
+    for_all = all("" in said["slots"].get(name, ()) for name in bare)
+    for_others = replaced if for_all and not by_name else replaced - {""}
     for each in selected:
         called = known_as(each.name, OBJECTS)
-        wanted = set(said["slots"].get(called, ()) if called in OBJECTS else replaced - {""})
+        wanted = set(said["slots"].get(called, ()) if called in OBJECTS else for_others)
         if "" in wanted and not each.material_slots:
             each.data.materials.append(None)
         for slot in each.material_slots:
             earlier = slot.material and slot.material.get("pyrt_replaces")
-            if wanted.intersection(earlier or [known_as(slot.name, materials)]):
+            had = known_as(slot.name, materials)
+            if had == "DefaultMaterial" and had not in materials:  # made to show vertex colours
+                had = ""
+            if wanted.intersection(earlier or [had]):
                 slots.append((slot, each))
     return slots, sorted(replaced)
 
@@ -159,7 +168,7 @@ def described(files: Mapping[str, str], traits: MaterialTraits, slots: Slots) ->
     black, white = traits.heights
     kinds = {role: str(ENGINES["blender"].files[role]) for role in files.keys() - traits.extras}
     values: dict[str, object] = {
-        _SOCKETS[kind]: (*numbers, 1.0) if numbers[1:] else numbers[0]
+        SOCKETS[kind]: (*numbers, 1.0) if numbers[1:] else numbers[0]
         for kind, numbers in traits.lobes.items()
         if kind not in kinds.values()
     }
@@ -168,9 +177,9 @@ def described(files: Mapping[str, str], traits: MaterialTraits, slots: Slots) ->
     scaled = (x for x, level in traits.whites.items() if level > 1 and x in kinds.values())
     return {
         "files": dict(files),
-        "sockets": {x: _SOCKETS[kinds[x]] for x in files if kinds.get(x, "") in _SOCKETS},
+        "sockets": {x: SOCKETS[kinds[x]] for x in files if kinds.get(x, "") in SOCKETS},
         "values": values,
-        "whites": {_SOCKETS[kind]: _short(traits.whites[kind]) for kind in scaled},
+        "whites": {SOCKETS[kind]: _short(traits.whites[kind]) for kind in scaled},
         "extension": "REPEAT" if any(traits.repeats) else "EXTEND",
         "height_scale": _short(white - black),
         "midlevel": _short(black / (black - white)) if black != white else 0.0,
