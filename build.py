@@ -10,7 +10,8 @@ from pathlib import Path
 
 from tools import environment, system
 
-COMMANDS = ("build", "serve", "test", "bench")
+COMMANDS = ("build", "serve", "test", "blender", "bench")
+REQUIREMENTS = {"serve": "build", "blender": "test"}  # of those that have none of their own
 
 
 def main() -> None:
@@ -25,7 +26,7 @@ def main() -> None:
     if not options.no_setup:
         with ThreadPoolExecutor(1) as beside:
             installs = [beside.submit(system.install_missing)] if options.command == "test" else []
-            environment.set_up_python("build" if options.command == "serve" else options.command)
+            environment.set_up_python(REQUIREMENTS.get(options.command, options.command))
             environment.set_up_npm()
         for install in installs:
             install.result()
@@ -41,6 +42,9 @@ def main() -> None:
         from tools import checks
 
         sys.exit(checks.run_all())
+    if options.command == "blender":
+        tests = [sys.executable, "-m", "pytest", "tests/blender"]
+        sys.exit(subprocess.call(tests, cwd=environment.ROOT))
     if options.command == "bench":
         sys.exit(
             subprocess.call([sys.executable, "-m", "bench", *options.names], cwd=environment.ROOT)

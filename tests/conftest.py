@@ -10,6 +10,7 @@ import pyrt
 
 DATA = Path(__file__).parent / "data"
 BACKENDS = ["numpy", "wasm", "native", "webgpu"]
+collect_ignore = ["blender"]  # `python3 build.py blender` runs those
 
 # Mesa's software GPU otherwise spends longer on its machine code than a small picture saves.
 os.environ.setdefault("GALLIVM_PERF", "nopt")

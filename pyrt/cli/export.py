@@ -27,6 +27,7 @@ pyrt export rust --to threejs-lit        one that takes the scene's lights
 pyrt export rust --to hlsl               for Unity's Shader Graph, as rust.hlsl
 pyrt export rust --to hlsl-unreal        for Unreal's Custom node, as rust.ush
 pyrt export rust --to godot              a shader for Godot, as rust.gdshader
+pyrt export rust --to osl                one for Blender, and a script that loads it
 pyrt export rust --model robot.glb       at the scale that it has on that model
 pyrt export turb --octaves 4 -o -        prints it"""
 

@@ -114,9 +114,8 @@ def unreal(given: Inputs) -> Converted:
 
 
 def blender(given: Inputs) -> Converted:
-    """A specular level of ½ leaves the index's reflectance as it is."""
     found = Converted({kind: given[kind] for kind in ("ior", "transmission")})
-    found.values["specular"] = given["specular"] / 2
+    found.values["specular"] = blenders_specular(given["specular"])
     found.values |= _white_on_metal(given, "specular_color")
     for lobe in ("clearcoat", "sheen"):
         if given[lobe].any():
@@ -147,12 +146,21 @@ def materialx(given: Inputs) -> Converted:
 def _white_on_metal(given: Inputs, *kinds: str) -> Inputs:
     """Those that are unusual, for an engine in which they would also colour a metal's rim."""
     unusual = (kind for kind in kinds if kind in _unusual(given))
-    return {kind: given[kind] + (1 - given[kind]) * given["metallic"] for kind in unusual}
+    return {kind: white_on_metal(given[kind], given["metallic"]) for kind in unusual}
 
 
 def dielectric_reflectance(ior: Field, specular_color: Field, specular: Field) -> Field:
     """Of what is not metal, head on. Like the formulas below, it serves maps and shaders alike."""
     return np.minimum(head_on(ior) * specular_color, 1) * specular
+
+
+def white_on_metal(value: Field, metallic: Field) -> Field:
+    return value + (1 - value) * metallic
+
+
+def blenders_specular(specular: Field) -> Field:
+    """A specular level of ½ leaves the index's reflectance as it is."""
+    return specular / 2
 
 
 def godots_specular(reflectance: Field) -> Field:

@@ -17,7 +17,7 @@ from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...library.view import ModelOrPath, Parts, fit_model, own_model
 from ...rasters.cache import Lease
-from . import godot, standalone, threejs, threejs_lit, unity, unreal
+from . import godot, osl, standalone, threejs, threejs_lit, unity, unreal
 from .entries import Exported
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ TARGETS = {
     "hlsl": Target("hlsl", unity.shader, deforms=True),
     "hlsl-unreal": Target("ush", unreal.shader),  # Unreal includes no file that ends otherwise
     "godot": Target("gdshader", godot.shader, deforms=True),
+    "osl": Target("osl", osl.shader, deforms=True),
 }
 
 
@@ -79,6 +80,7 @@ def export(
 
     "threejs" is unlit, and "threejs-lit" takes the scene's lights, with the material's bump.
     "godot" is a spatial shader. If it reads images, it comes with a material that binds them.
+    "osl" is for Blender's Script node, and comes with a script that makes the material.
     With "wgsl-buffer" the tables lie in a storage buffer, and not in constant arrays, which some
     drivers take minutes to compile. A comment in the text holds the buffer's bytes.
 
