@@ -82,7 +82,7 @@ class Parser(argparse.ArgumentParser):
         if arguments.file is None:
             self.error("name a demo, a preset or a .py file")
         file = arguments.file = load(arguments.file)
-        own = {_flag(param.name) for param in file.params}
+        own = {_flag(param.name) for param in file.params if param.kind != "image"}
         own |= {_flag(f"no-{param.name}") for param in file.params if param.kind == "bool"}
         for name, value in list(arguments.settings):
             if _flag(name) in self._yielding.keys() - own:
@@ -148,7 +148,8 @@ class Parser(argparse.ArgumentParser):
 
     def _hides(self, file: TextureFile, param: Param) -> bool:
         """Whether an option of the command has the parameter's name, and another meaning."""
-        return _flag(param.name) in self._flags.keys() - self._yielding and param.name != "seed"
+        taken = self._flags.keys() - (() if param.kind == "image" else self._yielding)
+        return _flag(param.name) in taken and param.name != "seed"
 
     def _describe(self, file: TextureFile) -> str:
         lines = [f"parameters of {file.name}:{'' if file.params else ' none'}"]

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ..tracing.symbolic import READ_IT_FIRST
 from ..tracing.tracer import TraceError
 from .location import Location, is_guest, locate
 
@@ -25,6 +26,7 @@ _HINTS = {
     "does no arithmetic. Write pyrt.Vec3(r, g, b).",
     "cannot assign to field": "It cannot be changed. For a material, make a copy with the new "
     "value, as in look = look.replace(color=…).",
+    "'(Raster|Terrain|_Grey)' does not support ufuncs": READ_IT_FIRST,
     "inhomogeneous shape": "Return a colour as (r, g, b).",
     "null bytes|codec can't decode|Non-UTF-8|encoding declaration": "Save the file as UTF-8.",
 }

@@ -47,7 +47,8 @@ class Lease:
 _lease: ContextVar[Lease | None] = ContextVar("lease", default=None)
 _alive: WeakValueDictionary[str, _Entry] = WeakValueDictionary()
 _recent: dict[str, _Entry] = {}
-_lock = threading.RLock()  # threads that want the same raster wait for one filling
+_filling: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_lock = threading.RLock()
 
 
 def workers() -> int:
@@ -59,7 +60,10 @@ def workers() -> int:
 def kept(key: str, make: Callable[[], T], leased: bool = False) -> T:
     """What `make` gives: an array, a buffer or a tuple of those."""
     with _lock:
+        filling = _filling.setdefault(key, threading.Lock())
+    with filling:  # threads that want the same raster wait for one filling
         entry = _alive.get(key) or _alive.setdefault(key, _Entry(make()))
+    with _lock:
         is_new, _recent[key] = _recent.pop(key, None) is None, entry
         while is_new and len(_recent) > 1 and (len(_recent) > KEPT_COUNT or size() > KEPT_BYTES):
             del _recent[next(iter(_recent))]
@@ -75,6 +79,7 @@ def size() -> int:
 
 def _unlock() -> None:
     global _lock
+    _filling.clear()
     _lock = threading.RLock()
 
 

@@ -98,7 +98,11 @@ class Neighbours:
 class _Compiled(Pass):
     """`_results` are its function's graph. `_given` are the variables that a kernel is given."""
 
-    def _trace(self, function: Function, argument: Callable[[Vec2], object], grid: Grid) -> None:
+    frames = 3
+
+    def _trace(
+        self, function: Function, argument: Callable[[Vec2], object], grid: Grid | None
+    ) -> None:
         self._uv = u, v = variable(F32), variable(F32)
         with _tracing(Drawing(u, v, grid)):
             value = call_users(function, argument(Vec2(Tracer(u), Tracer(v))))
@@ -156,16 +160,34 @@ class Drawn(_Compiled):
     work = "Drawing a raster"
 
     def __init__(
-        self, function: Function, grid: Grid, wrap: bool, snapshot: Snapshot | None = None
+        self,
+        function: Function,
+        grid: Grid,
+        wrap: bool,
+        snapshot: Snapshot | None = None,
+        centred: bool = True,
     ) -> None:
-        self._function, self._snapshot = function, snapshot
-        self._trace(function, lambda uv: uv, grid)
+        """If it is `centred`, it takes the very texels of a raster of its own size."""
+        self._function, self._snapshot, self._centred = function, snapshot, centred
+        self._trace(function, lambda uv: uv, grid if centred else None)
         super().__init__(len(self._results), grid, wrap, variables=self._lay_out(()))
 
     def __reduce__(self) -> tuple[object, ...]:
         """A graph is too deep to pickle."""
-        function = self._snapshot.given(()) if self._snapshot else self._function
-        return Drawn, (function, self.grid, self.wrap)
+        traits = {name: x for name, x in vars(self).items() if name in ("has_alpha", "own_side")}
+        return Drawn, (self._as_given(), self.grid, self.wrap, None, self._centred), traits
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+
+    def _as_given(self) -> Function:
+        return self._snapshot.given(self._snapshot.numbers) if self._snapshot else self._function
+
+    def between_texels(self) -> Drawn:
+        """One whose function is smooth wherever it is `sampled`."""
+        if not self.sources:
+            return self
+        return Drawn(self._as_given(), self.grid, self.wrap, self._snapshot, centred=False)
 
     @cached_property
     def _mapper(self) -> Mapper:
@@ -208,7 +230,10 @@ class Iterated(_Compiled):
 
     work = "Iterating a raster"
 
-    def __init__(self, source: Pass, step: Function, count: Field) -> None:
+    def __init__(
+        self, source: Pass, step: Function, count: Field, snapshot: Snapshot | None = None
+    ) -> None:
+        self._snapshot = snapshot
         self._step, self._taps, self._texel = step, dict[Tap, Node](), variable(F32, Rate.UNIFORM)
 
         def read(tap: Tap) -> Tracer:
@@ -227,7 +252,8 @@ class Iterated(_Compiled):
         self.has_alpha = source.has_alpha
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Iterated, (self.inputs[0], self._step, self.numbers[0].value)
+        step = self._snapshot.given(()) if self._snapshot else self._step
+        return Iterated, (self.inputs[0], step, self.numbers[0].value)
 
     @cached_property
     def _stencil(self) -> Stencil:

@@ -15,12 +15,12 @@ from .passes import Floats, Number, Pass, Values
 
 
 class Bevelled(Pass):
-    """A mask's own function, or what it compares, says where its edge runs between the texels."""
+    """A mask's own function says where its edge runs between the texels."""
 
     work = "Bevelling a raster"
 
     def __init__(self, mask: Pass, width: Number) -> None:
-        super().__init__(1, mask.grid, mask.wrap, [mask.unrounded or mask], [width])
+        super().__init__(1, mask.grid, mask.wrap, [mask], [width])
 
     def _identity(self, values: Values) -> object:
         return None

@@ -32,16 +32,6 @@ def channel(texels: Floats, index: int) -> Floats:
     return texels[..., index]
 
 
-def combined(*operands: Floats | float, ufunc: str, swapped: bool, wrap: bool) -> Floats:
-    """The first is an array. The second operand is another, or a number for each channel."""
-    first, *rest = map(np.asarray, operands)
-    if rest[0].ndim:
-        second = splines.resized(rest[0], (first.shape[1], first.shape[0]), wrap)
-    else:
-        second = np.array(rest, np.float32)
-    return np.asarray(getattr(np, ufunc)(*((second, first) if swapped else (first, second))))
-
-
 def blurred(texels: Floats, sigma: float, wrap: bool, has_alpha: bool = False) -> Floats:
     if has_alpha:
         return alpha.unweighted(blurred(alpha.weighted(texels), sigma, wrap))

@@ -7,6 +7,7 @@ key then says whether that has been done before.
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ Values = Mapping[Node, Array]  # of a pass's variables
 MAX_SIDE = 4096 if IN_BROWSER else DESKTOP_SIDE
 MOST_FOLLOWED = MAX_SIDE // 2  # a larger bake gets rasters of this side
 USUAL_SIDE = 512 if IN_BROWSER else 1024  # where there is no bake to follow
-MAX_DEPTH = 150  # passes in a row, each of which takes a few of Python's frames
+MAX_DEPTH = 120  # passes in a row, each of which takes a few of Python's frames
 
 SIDE = variable(F32, Rate.UNIFORM)  # the longer side of a raster that follows the bake
 
@@ -53,17 +54,26 @@ class Grid(NamedTuple):
     width: float = 1.0
     height: float = 1.0
     follows: bool = True
-
-    @property
-    def fineness(self) -> tuple[bool, float]:
-        """Of two rasters that combine, the finer gives its size."""
-        return self.follows, self.width * self.height
+    least: tuple[int, int] = (1, 1)  # however small the bake is
 
     def at(self, side: Field) -> tuple[Field, Field]:
         """The width and the height, as whole float32."""
-        scale = side if self.follows else np.float32(1)
-        width, height = (np.maximum(np.rint(scale * np.float32(x)), 1) for x in self[:2])
+        scale, pairs = (
+            side if self.follows else np.float32(1),
+            zip(self[:2], self.least, strict=True),
+        )
+        width, height = (np.maximum(np.rint(scale * np.float32(x)), least) for x, least in pairs)
         return width, height
+
+    def joined(self, other: Grid) -> Grid:
+        """For two rasters that combine: as fine as either, and with an image's proportions."""
+        both = self, other
+        sizes = [x.least if x.follows else (int(x.width), int(x.height)) for x in both]
+        least = max(sizes, key=math.prod)
+        if not (self.follows or other.follows):
+            return Grid(*least, follows=False)
+        width, height = next((x[:2] for x in both if x.width != x.height), (1, 1))
+        return Grid(width / max(width, height), height / max(width, height), True, least)
 
 
 class Number(NamedTuple):
@@ -105,6 +115,7 @@ class Pass:
     is_photo = False  # whether it holds an image's light, which a shadow multiplies
     stepped = False  # whether its values name things, so that a blend of two means nothing
     unrounded: Pass | None = None  # for a comparison, a smooth field that is above 0.5 where it is
+    frames = 1  # how much it counts toward MAX_DEPTH
     own_side = USUAL_SIDE  # outside a bake and a render
 
     def __init__(
@@ -125,11 +136,11 @@ class Pass:
         inherited = (node for each in inputs for node in each.variables)
         own = *[SIDE] * grid.follows, *uniforms(self._live.values()), *variables
         self.variables: tuple[Node, ...] = tuple(dict.fromkeys((*own, *inherited)))
-        self.depth: int = 1 + max((each.depth for each in self.sources), default=0)
+        self.depth: int = self.frames + max((each.depth for each in self.sources), default=0)
         if self.depth > MAX_DEPTH:
             raise ValueError(
-                f"a raster goes through at most {MAX_DEPTH} filters. Repeat a step with "
-                "iterated(step, count), or loop inside filtered(function)."
+                f"a raster goes through at most {MAX_DEPTH} filters, or {MAX_DEPTH // 3} "
+                "functions. Repeat a step with iterated(step, count), or loop inside filtered()."
             )
         if inputs:
             self.own_side = inputs[0].own_side

@@ -19,9 +19,11 @@ from ..shading.image_texture import Coordinates, ImageTexture, texture_coordinat
 from ..tracing.control import loop
 from ..tracing.known import value_now
 from ..tracing.limit import TooLarge
+from ..tracing.recording import texture_points
+from ..tracing.symbolic import READ_IT_FIRST
 from ..tracing.tracer import TraceError
 from ..tracing.vectors.values import components
-from . import erosion, operations, reading
+from . import arithmetic, erosion, operations, reading
 from .drawn import Drawn, Iterated, Neighbours, Texel, texel_of
 from .masks import Bevelled, OfIslands
 from .passes import MAX_SIDE, OUTER_POINT, SIDE, Filled, Filter, Grid, NotUniform, Number, Pass
@@ -40,29 +42,13 @@ _IN_TILES = "A raster's lengths are in tiles: 0.01 is a hundredth of its width."
 
 def _operator(ufunc: np.ufunc, swapped: bool = False) -> Operator:
     def method(self: Raster, other: Operand) -> Raster:
-        inputs, numbers, turned = [self._pass], [], swapped
-        if isinstance(other, Raster):
-            inputs.append(other._pass)
-            if other._pass.grid.fineness > self._pass.grid.fineness:
-                inputs, turned = inputs[::-1], not swapped
-        elif checks.varies(other) or callable(other):
+        if not isinstance(other, Raster) and (checks.varies(other) or callable(other)):
             raise ValueError(
                 "a raster combines with a number, a colour or another raster. To use it with a "
                 "texture's values, read it first, as in raster(p.uv) * x."
             )
-        else:
-            numbers = [Number("A raster's operand", part) for part in components(other)]
-        counts = {each.channels for each in inputs} | {len(numbers) or 1}
-        if len(counts - {1}) > 1:
-            raise ValueError(f"{min(counts - {1})} channels do not combine with {max(counts)}.")
-        options = {"ufunc": ufunc.__name__, "swapped": turned, "wrap": inputs[-1].wrap}
-        work = "Combining rasters"
-        found = Filter(work, operations.combined, inputs, numbers, max(counts), **options)
-        found.wrap = all(each.wrap for each in inputs)
-        found.stepped = all(each.stepped for each in inputs)
-        if ufunc in (np.greater, np.less) and not found.stepped:
-            found.unrounded = ((self - other) * (1 if ufunc is np.greater else -1) + 0.5)._pass
-        return Raster._of(found)
+        pair = self._pass, other._pass if isinstance(other, Raster) else components(other)
+        return Raster._of(arithmetic.combined(ufunc, *pair[:: -1 if swapped else 1]))
 
     return method
 
@@ -82,6 +68,7 @@ class Raster(Filled):
     computed until it is read, and a slider redoes only the rasters that depend on it.
     """
 
+    _reads_as_a_texture = True  # if a texture returns it
     __array_ufunc__ = None  # so that NumPy's numbers leave an operator to the raster
 
     def __init__(
@@ -104,7 +91,7 @@ class Raster(Filled):
         return raster
 
     def __repr__(self) -> str:
-        (width, height, follows), count = self._pass.grid, self._pass.channels
+        (width, height, follows, _), count = self._pass.grid, self._pass.channels
         size = "the bake's size" if follows else f"{width:g}×{height:g}"
         return f"<pyrt.Raster of {size}, {count} channel{'s' * (count > 1)}>"
 
@@ -128,6 +115,8 @@ class Raster(Filled):
     def __array__(
         self, dtype: DTypeLike | None = None, copy: bool | None = None
     ) -> NDArray[np.generic]:
+        if texture_points.get() is not None:
+            raise ValueError(READ_IT_FIRST)
         return np.asarray(self.values, dtype)
 
     def __getitem__(self, channel: int) -> Raster:
@@ -152,7 +141,7 @@ class Raster(Filled):
         return self * -1.0
 
     def __invert__(self) -> Raster:
-        return 1.0 - self
+        return Raster._of(arithmetic.inverted(self._pass))
 
     def __abs__(self) -> Raster:
         return self | -self
@@ -188,7 +177,9 @@ class Raster(Filled):
 
     def bevelled(self, width: float) -> Raster:
         """A ramp from 0 at the edge of what is above 0.5, to 1 at `width` inside that edge."""
-        return Raster._of(Bevelled(self._grey()._pass, _length("width", width)))
+        mask = self._grey()._pass
+        exact = mask.between_texels() if isinstance(mask, Drawn) else mask.unrounded
+        return Raster._of(Bevelled(exact or mask, _length("width", width)))
 
     def regions(self) -> Regions:
         """The connected islands above 0.5, each with its `random(seed)`, `center` and `size`."""
@@ -250,7 +241,8 @@ class Raster(Filled):
         own, snapshot = self._pass, Snapshot(_function("step", step))
         return Raster._of(
             _compiled_or_not(
-                lambda: Iterated(own, step, count), lambda: IteratedOnNumpy(own, snapshot, count)
+                lambda: Iterated(own, step, count, snapshot),
+                lambda: IteratedOnNumpy(own, snapshot, count),
             )
         )
 

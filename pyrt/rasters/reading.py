@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 
     u: Node
     v: Node
-    grid: Grid
+    grid: Grid | None
 
 
 drawing: ContextVar[Drawing | None] = ContextVar("drawing", default=None)

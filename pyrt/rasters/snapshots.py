@@ -8,8 +8,9 @@ import marshal
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from functools import cached_property, partial
-from operator import is_not
+from opcode import opmap
 from types import CellType, FunctionType, ModuleType
 from typing import cast
 
@@ -18,7 +19,7 @@ import numpy as np
 from ..ir.buffer import Buffer
 from ..maths.arrays import FieldArray
 from ..tracing.known import value_now
-from ..tracing.references import Scope
+from ..tracing.references import Scope, codes_in
 from ..tracing.tracer import TraceError, Tracer
 from ..tracing.tree import leaves, map_leaves
 from .passes import OUTER_POINT, SIDE, USUAL_SIDE, Filled, uniforms
@@ -26,6 +27,10 @@ from .passes import OUTER_POINT, SIDE, USUAL_SIDE, Filled, uniforms
 Function = Callable[..., object]
 
 _SLOTS = "__dict__", "__weakref__"
+_GENERATORS = "Generator", "RandomState", "Random"  # a draw changes one
+_MOST_NAMED = 4096
+# For each object that has no value to compare: itself, so that its id stays its own, and a name.
+_named: dict[int, tuple[object, bytes]] = {}
 
 
 class Snapshot:
@@ -91,16 +96,21 @@ class Snapshot:
             if id(x) in copies:
                 return copies[id(x)]
             copies[id(x)] = x  # which a list that holds itself finds
-            if type(x) is list or type(x) is dict:
-                items = tuple(x.values() if isinstance(x, dict) else x)
-                if any(map(is_not, leaves(new := map_leaves(leaf, items)), leaves(items))):
-                    copies[id(x)] = dict(zip(x, new, strict=True)) if type(x) is dict else [*new]
+            if type(x) is list and x:
+                copies[id(x)] = list(map(of, x))
+            elif type(x) is dict and x:
+                copies[id(x)] = {name: of(value) for name, value in x.items()}
+            elif type(x) is np.ndarray or type(x).__name__ in _GENERATORS:
+                copies[id(x)] = deepcopy(x)
             elif type(x) is partial:
                 named = {name: of(value) for name, value in x.keywords.items()}
                 copies[id(x)] = partial(cast(Function, of(x.func)), *map(of, x.args), **named)
             elif type(x) is FunctionType and self._scope.has(x.__globals__.get("__name__")):
                 cells = tuple(CellType() for _ in x.__closure__ or ())
-                copy = copies[id(x)] = FunctionType(x.__code__, {**x.__globals__}, closure=cells)
+                names = {**x.__globals__}
+                copy = copies[id(x)] = FunctionType(x.__code__, names, closure=cells)
+                read = {name for code in codes_in(x) for name in code.co_names}
+                names.update({name: of(names[name]) for name in sorted(read & names.keys())})
                 for old, cell in zip(x.__closure__ or (), cells, strict=True):
                     if old != CellType():
                         cell.cell_contents = of(old.cell_contents)
@@ -123,6 +133,12 @@ class _Describer(pickle.Pickler):
         parts: list[object] = []
         if type(x) is FunctionType:
             name, parts = marshal.dumps(x.__code__, 2), self._scope.named_by(x)
+            if any(opmap["IMPORT_NAME"] in code.co_code[::2] for code in codes_in(x)):
+                # Each load of a file has its own, and so its own copies of its neighbours.
+                importer = x.__builtins__["__import__"]  # type: ignore[attr-defined]
+                parts.append(_name_of(getattr(importer, "__self__", importer)))
+        elif not isinstance(x, type) and "__wrapped__" in getattr(x, "__dict__", ()):
+            name, parts = "wrapper", [vars(x)["__wrapped__"]]
         elif type(x) is CellType:
             name, parts = "cell", [x.cell_contents] if x != CellType() else []
         elif isinstance(x, type) and self._scope.has(x.__module__):
@@ -138,6 +154,22 @@ class _Describer(pickle.Pickler):
             name = x.key
         elif isinstance(x, Filled):
             name = x._pass.key({SIDE: np.float32(USUAL_SIDE)})
-        else:
+        elif x is str or _has_value(x):
             return NotImplemented  # type: ignore[no-any-return]
+        else:
+            name = _name_of(x)
         return str, (name,), parts  # as its state, the parts may lead back to it
+
+
+def _has_value(x: object) -> bool:
+    """Whether pickle would write what it holds, and not only its name."""
+    try:
+        return not isinstance(x, type) and not isinstance(x.__reduce_ex__(4), str)
+    except (TypeError, pickle.PicklingError):
+        return False
+
+
+def _name_of(x: object) -> bytes:
+    if len(_named) > _MOST_NAMED:
+        _named.clear()
+    return _named.setdefault(id(x), (x, os.urandom(16)))[1]

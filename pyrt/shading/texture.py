@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntFlag
 from functools import lru_cache
 from types import NoneType
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -80,6 +80,8 @@ def evaluate(texture: Texture, p: Vec3) -> object:
     note_call(texture, p)
     with in_texture(p.x):
         value = call_users(texture.worn if isinstance(texture, WithAlpha) else texture, moved(p, p))
+        if getattr(type(value), "_reads_as_a_texture", False):  # as a raster does
+            return evaluate(cast(Texture, value), p)
     misshapen = isinstance(value, np.ndarray) and (is_traced(*p) or value.shape != np.shape(p.x))
     if misshapen or type(value) in (NoneType, str, tuple, list):
         try:

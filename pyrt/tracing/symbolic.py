@@ -38,6 +38,11 @@ USE_A_RASTER = (
     "normalized(), filtered(function) and more."
 )
 
+READ_IT_FIRST = (
+    "A raster is a whole tile. For its value at each point, read it: raster(p.uv). For a new "
+    "raster, write pyrt.Raster(lambda uv: …) and read it in there."
+)
+
 _LANE = Rate.LANE
 
 if TYPE_CHECKING:  # the stubs of NumPy's class would hide each operator's result

@@ -1,6 +1,7 @@
 """A raster's sources, its reading and its filters, against closed forms and SciPy."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import cloudpickle
 import numpy as np
@@ -251,6 +252,68 @@ def test_a_filter_has_the_values_that_its_function_named_when_it_was_given():
     np.testing.assert_allclose((raster + other).values, 2 * RANDOM + 3, atol=1e-6)
 
 
+def test_a_filter_keeps_the_contents_of_arrays_and_lists_and_a_generators_state():
+    ones, array, listed, rasters = Raster(np.ones((2, 2))), np.zeros(1), [0], []
+    for k in 1, 2:
+        array[0] = listed[0] = k
+        rasters.append(ones.filtered(lambda a: a * array[0] + listed[0]))
+    assert [raster.values[0, 0] for raster in rasters] == [2, 4]
+    generator = np.random.default_rng(0)
+    drawn = [ones.filtered(lambda a: a * generator.random()).values[0, 0] for _ in range(2)]
+    assert drawn == [np.float32(np.random.default_rng(0).random())] * 2
+
+
+def test_two_sizes_combine_at_the_finer_and_an_image_keeps_its_proportions():
+    level, photo = Raster(lambda uv: 1), Raster(PIL.Image.new("L", (40, 30)))
+    assert (level + Raster(np.ones((600, 1200)))).values.shape == (600, 1200)
+    assert (Raster(np.ones((8, 8))) * level).values.shape == (1024, 1024)
+    assert (level * photo).values.shape == (768, 1024)
+
+
+def test_arithmetic_leaves_an_images_alpha_alone():
+    levels = np.zeros((8, 8, 4), np.uint8)
+    levels[2:6, 2:6] = 255
+    logo, one = Raster(levels), Raster(np.ones((8, 8)))
+    for changed, color in (1 - logo, 0), (one * logo * Vec3(0.5, 0, 1), (0.5, 0, 1)):
+        assert np.array_equal(changed.values[..., 3], levels[..., 3] / 255)
+        np.testing.assert_allclose(changed.blurred(0.1).values[2, 2, :3], color, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        lambda field: field >= 0,
+        lambda field: ~(field < 0),
+        lambda field: (field > 0) & (field > -1),
+        lambda field: Raster(lambda uv: field(uv) > 0, 64),
+    ],
+)
+def test_every_kind_of_comparison_has_a_smooth_bevel(mask):
+    field = Raster(lambda uv: 0.3 - (uv - 0.5).length(), 64)
+    inner = (field.values > 3 / 64) & (field.values < 0.2)
+    assert abs(0.25 * mask(field).bevelled(0.25).values - field.values)[inner].max() < 0.07 / 64
+
+
+def test_a_filter_may_read_rasters_from_other_threads():
+    other = Raster(RANDOM).blurred(0.1)
+
+    def add(array):
+        with ThreadPoolExecutor(1) as pool:
+            return array + pool.submit(lambda: other.values).result(60)
+
+    np.testing.assert_allclose(Raster(RANDOM).filtered(add).values, RANDOM + other.values)
+
+
+def test_the_longest_chains_can_be_baked():
+    filtered = drawn = Raster(lambda uv: 0.5, 4)
+    for _ in range(39):
+        drawn = Raster(lambda uv, last=drawn: last(uv), 4)
+        filtered = (filtered + 0).blurred(0.1) * 1
+    assert pyrt.bake(lambda p: drawn(p) * filtered(p), size=2).values[0, 0, 0] == pytest.approx(
+        0.25
+    )
+
+
 def test_a_nan_does_not_spread():
     with pytest.warns(pyrt.RenderWarning, match="test_raster.py, line .* NaN"):
         found = Raster(lambda uv: np.sqrt(uv.x - 0.5), 8).blurred(0.1).values
@@ -260,6 +323,8 @@ def test_a_nan_does_not_spread():
 def test_a_raster_can_be_sent_to_a_worker():
     raster = Raster(lambda uv: disc(uv), 16).bevelled(0.2).slope_blurred(wave, 0.05)
     raster = raster.iterated(correlate, 2).filtered(lambda a: a * 2) + Raster(wave).blurred(0.1)[0]
+    for k in 0.1, 0.5:
+        raster = raster.iterated(lambda at: at() + k, 1)  # noqa: B023
     sent = pickle.loads(cloudpickle.dumps(raster))
     assert np.array_equal(sent.values, raster.values)
 
@@ -289,7 +354,7 @@ def test_a_raster_can_be_sent_to_a_worker():
         (lambda r: Raster(lambda uv: uv) + Vec3(1.0), "2 channels do not combine with 3"),
         (lambda r: r > 0.5 and r, "Join masks with &"),
         (lambda r: r(Vec3(0.0)), "two coordinates"),
-        (lambda r: [r := r + 1 for _ in range(200)], "at most 150 filters"),
+        (lambda r: [r := r + 1 for _ in range(200)], "at most 120 filters"),
     ],
 )
 def test_bad_input_gets_its_cause(make, said):

@@ -171,6 +171,43 @@ def test_functions_that_differ_only_in_what_they_reach_are_told_apart():
         )
 
 
+def test_a_raster_that_is_returned_is_read_at_the_point():
+    def returned(p):
+        return Raster(lambda uv: uv.x)
+
+    baked = [pyrt.bake(f, size=8).values for f in (returned, lambda p: returned(p)(p.uv))]
+    assert np.array_equal(*baked) and np.ptp(baked[0]) > 0.5
+
+
+def test_a_filter_sees_an_edit_of_what_it_imports_or_has_cached(tmp_path, filled):
+    (tmp_path / "t.py").write_text("""import functools, pyrt
+@functools.lru_cache
+def half():
+    return 0.5
+def lift(array):
+    import helper
+    return array + helper.LEVEL * half()
+def texture(p):
+    return pyrt.Raster(lambda uv: 0).filtered(lift)(p)""")
+    for level in 0.25, 0.875:
+        (tmp_path / "helper.py").write_text(f"LEVEL = {level}")
+        baked = pyrt.bake(tmp_path / "t.py", size=8, backend="numpy", workers=1)
+        assert baked.values[0, 0, 0] == level / 2
+    assert filled.count("Filtering a raster") == 2
+    ones = Raster(np.ones((2, 2)))
+    for gain in 2, 3:
+        cached = functools.lru_cache(lambda gain=gain: gain)
+        assert ones.filtered(lambda array, cached=cached: array * cached()).values[0, 0] == gain
+
+
+def test_an_image_parameter_leaves_the_command_its_own_flag(tmp_path, capsys):
+    code = "import pyrt\ndef texture(p, sky: pyrt.ImageTexture | None = None):\n    return 0.5"
+    (tmp_path / "t.py").write_text(code)
+    words = ["--sky", "noon", "--size", "4", "--samples", "1", "-o", str(tmp_path / "t.png")]
+    assert main(["render", str(tmp_path / "t.py"), *words]) == 0
+    assert "--set sky=VALUE" in capsys.readouterr().err
+
+
 def test_a_parameter_that_a_filter_reaches_through_an_object_still_counts():
     code = """import types, pyrt
 def texture(p, gain=0.5):
@@ -197,6 +234,10 @@ def texture(p, gain=0.5):
         ("ramp.blurred(3 * k)(p)", "sigma must be a number from 0 to 1, not 1.5"),
         ("ramp.filtered(lambda a: a.T[:2])(p)", "the shape that it is given"),
         ("ramp.filtered(lambda a: a.nothing)(p)", "nothing"),
+        ("np.maximum(ramp, 0.5)", r"read it: raster\(p.uv\)"),
+        ("np.where(ramp > 0.5, p.x, 0.0)", "(read|Call) it"),
+        ("pyrt.smoothstep(0, 1, ramp)", r"read it: raster\(p.uv\)"),
+        ("pyrt.mix('red', 'blue', ramp)", "Call it at the point"),
         ("np.roll(h, 1)", "pyrt.Raster"),
         ("h - h.mean()", "pyrt.Raster"),
     ],

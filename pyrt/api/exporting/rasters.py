@@ -25,6 +25,7 @@ from ...maths.vec import Field
 from ...tracing.tracer import Tracer, lift
 
 _TOP = 2**24 - 1
+_WIDEST = 16384
 
 
 class PackedImage(Texels):
@@ -45,6 +46,11 @@ class RasterImage(PackedImage):
     def __init__(self, texels: NDArray[np.float32]) -> None:
         self._shape = texels.shape
         (height, width, count), planes = texels.shape, np.moveaxis(texels, -1, 0)
+        if (side := max(-(-count // 2) * height, min(count, 2) * width)) > _WIDEST:
+            raise ValueError(
+                f"A raster's image would be {side:,} texels across, and a GPU reads at most "
+                f"{_WIDEST:,}. Give the raster a smaller size."
+            )
         self._ranges = [(float(plane.min()), float(plane.max())) for plane in planes]
         levels = np.zeros((-(-count // 2) * height, min(count, 2) * width, 3), np.uint8)
         for k, (plane, (low, high)) in enumerate(zip(planes, self._ranges, strict=True)):
