@@ -133,7 +133,7 @@ def wall(p):
     return pyrt.PBR(pyrt.mix(0.6, "#a43", face) * (1 - brick.random(0) / 2), face, bump=0.03 * face)
 
 
-@pytest.mark.parametrize("name", ["hammered_copper", "coral", wall])
+@pytest.mark.parametrize("name", ["hammered_copper", "coral", "bricks", wall])
 def test_a_texture_shows_its_maps_and_its_bump(godot, name):
     draw = probed(godot, pyrt.export(name, "godot"))
     assert_shows(draw("color"), on_square(name))
@@ -277,6 +277,11 @@ def test_integers_long_tables_and_tiny_numbers_follow_numpy(godot):
     assert_shows(probed(godot, pyrt.export(hard, "godot"))("color"), on_square(hard).clip(0))
 
 
+def test_a_table_too_long_for_the_driver_is_refused():
+    with pytest.raises(ValueError, match="at most 16,384 numbers, not 20,000"):
+        pyrt.export(lambda p: np.take(np.arange(20000.0), p.x.astype(int)), "godot")
+
+
 def test_no_name_or_help_breaks_the_shader(godot):
     listed = "i v0 a0 c uv smooth mix TIME vec3 hint_range vertex light pyrt_p roughness"
     names = listed.split()
@@ -310,19 +315,13 @@ def test_the_command_writes_a_shader_whose_uniforms_suit_the_inspector(godot, tm
     assert "uniform vec3 tint : source_color = vec3(0.50196" in text
 
 
-def banner(skinned, normals=True):
+def banner():
     """A square that is 10 across. One bone holds its left edge, and another its right."""
-    doc, more = Document(scene=0), {"TEXCOORD_0": SQUARE_UV}
-    if normals:
-        more["NORMAL"] = FACING
-    if skinned:
-        more["JOINTS_0"] = np.uint8([(k, 0, 0, 0) for k in (0, 1, 1, 0)])
-        more["WEIGHTS_0"] = np.float32([(1, 0, 0, 0)] * 4)
-        doc.add(
-            "skins", joints=[1, 2], inverseBindMatrices=doc.accessor(np.float32([np.eye(4)] * 2))
-        )
-    doc.mesh(5 * SQUARE, more=more)
-    doc.add("nodes", mesh=0, **({"skin": 0} if skinned else {}))
+    doc, more = Document(scene=0), {"TEXCOORD_0": SQUARE_UV, "NORMAL": FACING}
+    more["JOINTS_0"] = np.uint8([(k, 0, 0, 0) for k in (0, 1, 1, 0)])
+    more["WEIGHTS_0"] = np.float32([(1, 0, 0, 0)] * 4)
+    doc.add("skins", joints=[1, 2], inverseBindMatrices=doc.accessor(np.float32([np.eye(4)] * 2)))
+    doc.mesh(5 * SQUARE, more=more).add("nodes", mesh=0, skin=0)
     doc.add("nodes", name="left", children=[2])
     doc.add("nodes", name="right")
     doc.add("scenes", nodes=[0, 1])
@@ -338,7 +337,7 @@ def waves_at(x):
 
 
 def test_the_pattern_stays_on_a_skinned_model_in_two_poses(godot, tmp_path):
-    (tmp_path / "banner.glb").write_bytes(banner(skinned=True))
+    (tmp_path / "banner.glb").write_bytes(banner())
     with pytest.warns(pyrt.RenderWarning, match="Use waves_model.glb"):
         text = pyrt.export(waves, "godot", model=tmp_path / "banner.glb")
     placed = {"shape": godot.add(text.images) + "waves_model.glb", "scale": (0.2,) * 3}
@@ -348,12 +347,38 @@ def test_the_pattern_stays_on_a_skinned_model_in_two_poses(godot, tmp_path):
     assert_shows(draw("color", {"pose": {"right": (10, 0, -5)}}), waves_at((X - 1) / 2))
 
 
-@pytest.mark.parametrize("normals", [True, False])
-def test_a_still_model_wears_the_shader_in_its_own_file(godot, tmp_path, normals):
-    (tmp_path / "banner.glb").write_bytes(glb := banner(False, normals))
-    text = pyrt.export(waves, "godot", model=tmp_path / "banner.glb")
-    placed = {"shape": godot.add({"a.glb": glb}) + "a.glb", "scale": (0.2,) * 3}
-    assert_shows(probed(godot, text, **placed)("color"), waves_at(X))
+def test_a_still_model_with_no_normals_wears_the_shader_in_its_own_file(godot, tmp_path):
+    doc = Document(scene=0).mesh(5 * (SQUARE + np.outer(SQUARE[:, 0], (0, 0, 0.75))))
+    doc.add("scenes", nodes=[doc.add("nodes", mesh=0)])
+    (tmp_path / "ramp.glb").write_bytes(doc.glb())
+
+    def facing(p):
+        return 0.5 + 0.4 * np.sin(5 * p.x), 0.5 + 0.5 * p.normal.x, 0.5 + 0.5 * p.normal.z
+
+    text = pyrt.export(facing, "godot", model=tmp_path / "ramp.glb")
+    draw = probed(godot, text, shape=godot.add({"a.glb": doc.glb()}) + "a.glb", scale=(0.2,) * 3)
+    assert_shows(draw("color"), np.dstack([0.5 + 0.4 * np.sin(5 * X), 0.2 + 0 * X, 0.9 + 0 * X]))
+    assert_shows(2 * draw("normal") - 1, np.array([-0.6, 0, 0.8]), 0.016)
+
+
+@pytest.mark.parametrize("has_uv", [True, False])
+@pytest.mark.filterwarnings("ignore:Use .*_model.glb", "ignore:.*UVs")
+def test_a_models_own_materials_come_along_as_a_map(godot, tmp_path, has_uv):
+    """A model that has no UVs gets a second set for the map."""
+    doc, colors, halves = Document(scene=0), [(0.6, 0.1, 0, 1), (0, 0.2, 0.9, 1)], []
+    for k, color in enumerate(colors):
+        more = {"TEXCOORD_0": np.float32((SQUARE_UV + (0, k)) * (1, 0.5))} if has_uv else {}
+        material = doc.add("materials", pbrMetallicRoughness={"baseColorFactor": color})
+        points = SQUARE * (1, 0.5, 1) + (0, 0.5 - k, 0)
+        halves.append(doc.primitive(points, more={"NORMAL": FACING, **more}, material=material))
+    doc.add("scenes", nodes=[doc.add("nodes", mesh=doc.add("meshes", primitives=halves))])
+    (tmp_path / "flag.glb").write_bytes(doc.glb())
+
+    text = pyrt.export(lambda p: p.material, "godot", model=tmp_path / "flag.glb", size=128)
+    (glb,) = [x for name, x in text.images.items() if name.endswith(".glb")] or [doc.glb()]
+    assert ("UV2" in text) != has_uv
+    shown = probed(godot, text, shape=godot.add({"a.glb": glb}) + "a.glb")("color")
+    assert_shows(shown, np.where(Y[..., None] > 0, *colors)[..., :3])
 
 
 def baked(godot, texture):

@@ -109,8 +109,8 @@ func shape(thing):
 func picture(job):
 	viewport.size = Vector2i(job.size[0], job.size[1])
 	var camera = Camera3D.new()
-	camera.set_orthogonal(job.extent, 0.1, 20)
-	camera.position.z = 10
+	camera.set_orthogonal(job.extent, 180, 220)
+	camera.position.z = 200  # Godot takes highlights from this place, even with no perspective.
 	camera.environment = Environment.new()
 	camera.environment.background_mode = Environment.BG_COLOR
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR

@@ -26,6 +26,8 @@ from .threejs import lacking
 if TYPE_CHECKING:
     from .on_model import OnModel
 
+MAX_NUMBERS = 16384  # with twice as many in its constant arrays, a driver draws nothing right
+
 _LINEAR = """vec4 pyrt_linear(vec4 srgb) {
   vec3 c = srgb.rgb;
   c = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThan(c, vec3(0.04045)));
@@ -82,6 +84,16 @@ _SIDE = (
     "vec3 pyrt_smooth = normalize(NORMAL);",
     "float pyrt_side = sign(dot(pyrt_smooth, pyrt_outward));",
 )
+# Godot gives a mesh that has no normals the same one everywhere. glTF asks for each face's own.
+_FACETED = (
+    "vec3 pyrt_face = cross(dFdx(VERTEX), dFdy(VERTEX));",
+    "vec3 pyrt_eye = PROJECTION_MATRIX[3][3] == 1.0 ? vec3(0.0, 0.0, 1.0) : -VERTEX;",
+    "float pyrt_turn = sign(dot(pyrt_face, pyrt_eye));",
+    "vec3 pyrt_smooth = pyrt_turn * normalize(pyrt_face);",
+    "float pyrt_side = FRONT_FACING ? 1.0 : -1.0;",
+    "NORMAL = pyrt_smooth;",
+)
+_FACE_NORMAL = "pyrt_side * pyrt_turn * normalize(cross(dFdx(pyrt_p), dFdy(pyrt_p)))"
 # How each result is used, if it is not just put in the variable of its name.
 _USES = {
     "albedo": ["ALBEDO = pyrt_output_color({});"],
@@ -189,7 +201,10 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
         values["map_uv"] = "vec2(UV2.x, 1.0 - UV2.y)"
     yield "\n".join(f"varying {declared};" for declared, _, _ in rows.values())
     yield _function("vertex", [f"pyrt_{name} = {values[name]};" for name in rows])
-    lines = [*_SIDE] if "outward" in read else []
+    lines: list[str] = [*_SIDE] if "outward" in read else []
+    if model and model.lacks_normals:
+        lines = [*_FACETED]
+        passed |= {"normal": _FACE_NORMAL} if model.is_flat else {}
     lines += [f"{GODOT.type(F32, width)} {name};" for name, width in entry.results.items()]
     lines.append(f"{call}({', '.join([*map(passed.__getitem__, entry.params), *entry.results])});")
     for name in entry.results:
@@ -229,6 +244,11 @@ def shader(exported: Exported) -> str:
     names = (identifier(uniform.name) for uniform in exported.uniforms)
     reserved = [x for x in names if x in taken or is_reserved(x) or _OWN.fullmatch(x)]
     printed = print_entries(GODOT, exported, [entry], read=_read, reserved=reserved)
+    if printed.numbers > MAX_NUMBERS:
+        raise ValueError(
+            f"A Godot shader's tables hold at most {MAX_NUMBERS:,} numbers, not "
+            f"{printed.numbers:,}. Put a long table in a pyrt.Raster, which becomes an image."
+        )
     exported.beside = files = MaterialFiles(printed.samplers, stem(exported))
     _note_losses(exported)
 

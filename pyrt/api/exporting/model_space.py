@@ -51,6 +51,7 @@ class MeshSpace:
         if self.reasons and not self._origins:
             self._origins = converting.origins(model, [False] * len(model.parts))
             self._fold = self._largest_placing()
+        self.lacks_normals = not any(map(self._has_normals, self._leaders))
         self.is_flat = not all(map(self._has_normals, self._leaders))
 
     @property

@@ -48,6 +48,7 @@ class OnModel(Material):
                 zero. Its TEXCOORD_2, 3 and 4 hold (px, py), (pz, nx) and (ny, nz).
     `is_gltf`   Whether the shader is meant for a glTF file, whose v runs down.
     `is_flat`   Whether some mesh has no normals, so that the shader must find its faces' own.
+    `lacks_normals`  Whether no mesh has any for the engine to light it by, even in the .glb.
     `scale`     The preview's units in one of a mesh's own.
     `advice`    What to say in the shader's opening comment.
     """
@@ -70,6 +71,7 @@ class OnModel(Material):
         space = MeshSpace(fitted, self._maps.new_uvs, reads_normal, deforms)
         self._fold, self._back = (Affine.of(x.ravel().tolist()) for x in space.matrices)
         self.scale, self.is_flat = space.scale, space.is_flat
+        self.lacks_normals = space.lacks_normals
         self.map_set = int(self._maps.new_uvs is not None)
         self.is_gltf = bool(space.reasons or model.parts[0].origin)
         self.filename, self.files = None, dict[str, bytes]()
