@@ -367,7 +367,7 @@ def test_a_models_own_materials_come_along_as_a_map(godot, tmp_path, has_uv):
     """A model that has no UVs gets a second set for the map."""
     doc, colors, halves = Document(scene=0), [(0.6, 0.1, 0, 1), (0, 0.2, 0.9, 1)], []
     for k, color in enumerate(colors):
-        more = {"TEXCOORD_0": np.float32((SQUARE_UV + (0, k)) * (1, 0.5))} if has_uv else {}
+        more = {"TEXCOORD_0": np.float32(np.add(SQUARE_UV, (0, k)) * (1, 0.5))} if has_uv else {}
         material = doc.add("materials", pbrMetallicRoughness={"baseColorFactor": color})
         points = SQUARE * (1, 0.5, 1) + (0, 0.5 - k, 0)
         halves.append(doc.primitive(points, more={"NORMAL": FACING, **more}, material=material))
