@@ -175,7 +175,7 @@ def run(target, text, sliders=None, files=None, sets=None):
     # wgpu refuses an infinity that glslang has folded into a constant.
     source = "static uint Zero;\n" + source.replace("asfloat(bits)", "asfloat(bits + Zero)")
     source = source.replace("float2 at =", "Zero = uint(pixel.z);\nfloat2 at =")
-    entries += _bindings(device, target, text, {**text.images, **(files or {})})
+    entries += _bindings(device, target, text, {**text.files, **(files or {})})
     module = device.create_shader_module(code=compiled(source))
     pipeline = device.create_render_pipeline(
         layout="auto",

@@ -37,12 +37,12 @@ def _small_rasters():
 
 def images_of(text):
     """An export's, as the harness takes them."""
-    pictures = (PIL.Image.open(io.BytesIO(png)).convert("RGBA") for png in text.images.values())
+    pictures = (PIL.Image.open(io.BytesIO(png)).convert("RGBA") for png in text.files.values())
     return [{"width": x.width, "height": x.height, "bytes": [*x.tobytes()]} for x in pictures]
 
 
 def serve_images(browser, text):
-    for name, png in text.images.items():
+    for name, png in text.files.items():
         browser.contexts[0].route(f"**/{name}", lambda to, _, png=png: to.fulfill(body=png))
 
 

@@ -67,7 +67,7 @@ def rastered(p, sigma=0.05, gain=0.7):
 def test_an_exported_function_reads_its_rasters_from_their_images(bench, target):
     with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
         text = pyrt.export(rastered, target)
-    assert list(text.images) == re.findall(r"// (\S+png), \d+x\d+, linear$", text, re.MULTILINE)
+    assert list(text.files) == re.findall(r"// (\S+png), \d+x\d+, linear$", text, re.MULTILINE)
     np.testing.assert_allclose(run(bench, target, text), on_numpy(rastered), atol=1e-4)
 
 

@@ -35,7 +35,7 @@ def shown(doc, *nodes):
 
 def in_three(bench, text, data, mesh, **view):
     """Through the preview's camera. It draws the .glb that the export wrote, or else `data`."""
-    files = {name: b64encode(content).decode() for name, content in text.images.items()}
+    files = {name: b64encode(content).decode() for name, content in text.files.items()}
     written = [files.pop(name) for name in list(files) if name.endswith(".glb")]
     (low, high), model = mesh.bounds, b64encode(data).decode() if data else written[0]
     at, half = (low + high) / 2, (high - low).max() / 2
@@ -92,7 +92,7 @@ def quantised():
 def test_on_its_own_file_the_pattern_has_the_scale_and_place_of_the_preview(bench, make):
     mesh = pyrt.Mesh.load(data := make())
     text = pyrt.export(placed, "threejs", model=mesh)
-    assert not text.images
+    assert not text.files
     assert_alike(in_three(bench, text, data, mesh), in_pyrt(placed, mesh))
 
 
@@ -113,7 +113,7 @@ def test_an_obj_that_has_no_uvs_gets_those_of_the_preview(bench):
     data = "\n".join(lines + [f"f {a} {b} {c}" for a, b, c in FACES + 1]).encode()
     mesh = pyrt.Mesh.load(data, name="ball.obj")
     text = pyrt.export(mapped, "threejs", model=mesh)
-    assert not text.images
+    assert not text.files
     assert_alike(in_three(bench, text, data, mesh, obj=True), in_pyrt(mapped, mesh))
 
 
@@ -153,7 +153,7 @@ def test_the_pattern_stays_on_a_skinned_mesh_as_it_moves(bench, bent):
     doc.add("animations", samplers=[sampler], channels=[{"sampler": 0, "target": target}])
     mesh = doc.load()
     text = pyrt.export(placed, "threejs", model=mesh)
-    assert bool(text.images) == bool(bent)
+    assert bool(text.files) == bool(bent)
     data = None if bent else doc.glb()
     assert_alike(in_three(bench, text, data, mesh, time=0), in_pyrt(placed, mesh))
 
@@ -184,7 +184,7 @@ def test_wear_comes_along_on_new_uvs_while_a_slider_stays_live(bench):
     mesh = pyrt.Mesh(mesh.vertices, mesh.faces, uv=mesh.vertices[:, :2] / 40 % 1)
     with pytest.warns(pyrt.RenderWarning, match="the maps lie on new UVs"):
         text = pyrt.export(worn, "threejs", model=mesh, size=256)
-    assert list(text.images) == ["worn_map1.png", "worn_model.glb"]
+    assert list(text.files) == ["worn_map1.png", "worn_model.glb"]
     three = in_three(bench, text, None, mesh, uniforms={"_wear": 0.3})
     assert_alike(three, in_pyrt(lambda p: worn(p, 0.3), mesh), within=0.008)
 
@@ -218,6 +218,6 @@ def test_the_models_own_maps_light_alike_and_a_bump_follows_them(bench, unwrappe
         return pyrt.Diffuse(0.1 * old.color, bump=0.3 * old.color.y).replace(normal=old.normal)
 
     text = pyrt.export(engraved, "threejs-lit", model=mesh, size=256)
-    assert ("engraved_model.glb" in text.images) == unwrapped
+    assert ("engraved_model.glb" in text.files) == unwrapped
     three = in_three(bench, text, None if unwrapped else data, mesh)
     assert_alike(10 * three, 10 * in_pyrt(engraved, mesh, lit=True), daylit(mesh))

@@ -340,7 +340,7 @@ def test_the_pattern_stays_on_a_skinned_model_in_two_poses(godot, tmp_path):
     (tmp_path / "banner.glb").write_bytes(banner())
     with pytest.warns(pyrt.RenderWarning, match="Use waves_model.glb"):
         text = pyrt.export(waves, "godot", model=tmp_path / "banner.glb")
-    placed = {"shape": godot.add(text.images) + "waves_model.glb", "scale": (0.2,) * 3}
+    placed = {"shape": godot.add(text.files) + "waves_model.glb", "scale": (0.2,) * 3}
     draw = probed(godot, text, **placed)
     assert_shows(draw("color"), waves_at(X))
     # The right edge goes twice as far from the left, and only half of the banner is in view.
@@ -375,7 +375,7 @@ def test_a_models_own_materials_come_along_as_a_map(godot, tmp_path, has_uv):
     (tmp_path / "flag.glb").write_bytes(doc.glb())
 
     text = pyrt.export(lambda p: p.material, "godot", model=tmp_path / "flag.glb", size=128)
-    (glb,) = [x for name, x in text.images.items() if name.endswith(".glb")] or [doc.glb()]
+    (glb,) = [x for name, x in text.files.items() if name.endswith(".glb")] or [doc.glb()]
     assert ("UV2" in text) != has_uv
     shown = probed(godot, text, shape=godot.add({"a.glb": glb}) + "a.glb")("color")
     assert_shows(shown, np.where(Y[..., None] > 0, *colors)[..., :3])

@@ -137,7 +137,7 @@ def test_a_morphed_mesh_is_copied_only_for_an_engine_that_deforms_it_first(defor
     doc.mesh(targets=[{"POSITION": doc.accessor(np.ones((4, 3), np.float32))}])
     file, target = load(placed), Target("txt", lambda exported: "", deforms)
     text = shader_text(file, target, {}, fit_model(file, doc.load()))
-    assert list(text.images) == ["placed_model.glb"] * deforms
+    assert list(text.files) == ["placed_model.glb"] * deforms
 
 
 def test_the_command_takes_a_files_own_model_and_writes_over_no_input(tmp_path, capsys):

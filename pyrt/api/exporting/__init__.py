@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...backends.audit.jobs import check_texture
 from ...errors import checks
 from ...errors.notices import warn
-from ...images import files
+from ...images.files import Batch, PathLike
 from ...library.loading import Loadable, load
 from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
@@ -44,19 +44,19 @@ TARGETS = {
 
 
 class ShaderText(str):
-    """The text of an export. `images` holds the PNG of each raster that it reads, by file name."""
+    """The text of an export. `files` holds the images and the model that it needs, by name."""
 
-    images: Mapping[str, bytes] = MappingProxyType({})
+    files: Mapping[str, bytes] = MappingProxyType({})
     _beside: Callable[[str], Mapping[str, bytes]] | None = None
 
     def contents(self, name: str) -> dict[str, bytes]:
         """The text as the file `name`, and each file that goes beside it."""
-        return {name: self.encode(), **self.images, **(self._beside(name) if self._beside else {})}
+        return {name: self.encode(), **self.files, **(self._beside(name) if self._beside else {})}
 
-    def save(self, path: files.PathLike) -> list[Path]:
+    def save(self, path: PathLike) -> list[Path]:
         """Writes the text, with its other files beside it. Returns their paths."""
         path = Path(path).expanduser()
-        with files.Batch() as batch:
+        with Batch() as batch:
             for name, content in self.contents(path.name).items():
                 batch.write(path.with_name(name), content)
         return list(batch.written)
@@ -73,23 +73,25 @@ def export(
     up: str | None = None,
     size: Size | None = None,
 ) -> ShaderText:
-    """The text of a GLSL or WGSL function of a point, or of a Three.js module with a material.
+    """The text of a shader for an engine, or of a GLSL or WGSL function of a point.
 
     `texture` is a demo's or a preset's name, a .py file or a function. Its float and colour
-    parameters become uniforms, whose defaults `params` may change. The others are built in.
+    parameters and its seed stay live, and `params` may change their defaults. The others are built
+    in.
 
     "threejs" is unlit, and "threejs-lit" takes the scene's lights, with the material's bump.
     "godot" is a spatial shader. If it reads images, it comes with a material that binds them.
     "osl" is for Blender's Script node, and comes with a script that makes the material.
+    "hlsl" is for Unity's Custom Function node, and "hlsl-unreal" for Unreal's Custom node.
     With "wgsl-buffer" the tables lie in a storage buffer, and not in constant arrays, which some
     drivers take minutes to compile. A comment in the text holds the buffer's bytes.
 
     Each `Raster` becomes a sampler, and the parameters that it is made from are built in. The
-    text is a str that also has `images`, and a `save(path)` that writes those beside it.
+    text is a str that also has `files`, and a `save(path)` that writes those beside it.
 
     With a `model`, and its `parts` and `up` as for `render`, the shader shows on that model what a
     render does. What the texture reads of the model comes along as maps of this `size`. If the
-    model's own file will not do, `images` also holds a .glb to use in its place.
+    model's own file will not do, `files` also holds a .glb to use in its place.
     """
     target, file = TARGETS[checks.choice("to", to, list(TARGETS))], load(texture)
     fitted = fit_model(file, own_model(file) if model is None else model, parts, up)
@@ -108,15 +110,15 @@ def shader_text(
     exported = Exported(file, values, fitted, size, target.deforms)
     with file.explained(), Lease(None).in_use():
         written = ShaderText(target.write(exported))
-        written.images = {name: image.png() for name, image in exported.rasters.items()}
+        written.files = {name: image.png() for name, image in exported.rasters.items()}
         written._beside = exported.beside
-        if written.images and exported.in_rasters:
+        if written.files and exported.in_rasters:
             warn(
                 f"The rasters are exported as images, which fixes {', '.join(exported.in_rasters)}."
                 " Export again to change those."
             )
         if exported.model:
-            written.images = {**written.images, **exported.model.files}
+            written.files = {**written.files, **exported.model.files}
         for stand_in in exported.stand_ins:
             warn(stand_in if fitted else f"{stand_in} {threejs.GIVE_MODEL}")
         # NumPy has no values for a model's placeholders, so the audit takes a render's graph.
