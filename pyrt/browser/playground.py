@@ -258,14 +258,17 @@ class Playground:
 
 def _relay_of_work(reply: Reply) -> Listener:
     """Rasters that are filled at once show nothing, so that a slider does not flicker."""
-    due = perf_counter() + QUIET
+    due, shown = perf_counter() + QUIET, False
 
     def relay(work: str, share: float | None) -> None:
-        nonlocal due
+        nonlocal due, shown
         if share is None:
             reply("loading", message=work, share=0.9)
+        elif share == 1:
+            if shown:
+                reply("loading", message="Working…", share=0.9)
         elif perf_counter() > due:
-            due = perf_counter() + QUIET / 4
+            due, shown = perf_counter() + QUIET / 4, True
             reply("loading", message=f"{work}…", share=share)
 
     return relay

@@ -84,11 +84,19 @@ def _options(tuned: TunedFile, request: Request) -> BakeOptions:
     return BakeOptions(
         params=params,
         projection=projection,
+        displace=request.get("kind") == "gltf" and _is_displaced(tuned),
         seamless=None if usual else request["seamless"],
         plane=chosen.get("plane"),
         extent=chosen.get("extent"),
         offset=chosen.get("offset"),
     )
+
+
+def _is_displaced(tuned: TunedFile) -> bool:
+    """Whether the view shows a sheet that its height moves."""
+    if tuned.view.name != "plane" or not tuned.options["displace"]:
+        return False
+    return tuned.file.graph(tuned.values).form.bump is not None
 
 
 def maps(tuned: TunedFile) -> list[str]:

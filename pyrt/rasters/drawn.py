@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
@@ -46,11 +46,23 @@ _TINY = 1e-30  # a step's result below this is 0, since some processors crawl th
 
 def texel_of(channels: Sequence[Field]) -> Texel:
     parts = tuple(map(for_texture, channels))
-    return parts[0] if len(parts) == 1 else {2: Vec2, 3: Vec3}.get(len(parts), _tuple)(*parts)
+    if len(parts) in (2, 3):
+        return (Vec2 if len(parts) == 2 else Vec3)(*parts)
+    return _Four(parts) if parts[1:] else parts[0]
 
 
-def _tuple(*parts: Field) -> tuple[Field, ...]:
-    return parts
+def _refusing(message: str) -> Callable[..., NoReturn]:
+    def method(*operands: object) -> NoReturn:
+        raise ValueError(message)
+
+    return method
+
+
+class _Four(tuple[Field, ...]):
+    __mul__ = __rmul__ = __add__ = __radd__ = __sub__ = __rsub__ = __truediv__ = _refusing(
+        "four channels, such as a colour and its alpha, are read as a tuple. Unpack it, or pick "
+        "one first: raster[3] is the alpha, and raster.grey() the luminance."
+    )
 
 
 def channels_of(function: Function, value: object) -> list[Field]:
@@ -91,14 +103,26 @@ class Neighbours:
 
     def __call__(self, dx: int = 0, dy: int = 0) -> Texel:
         most = stencil.MAX_REACH
-        right, up = checks.whole("dx", dx, -most, most), checks.whole("dy", dy, -most, most)
+        right, up = (
+            checks.whole(name, int(x) if _is_whole(x) else x, -most, most)
+            for name, x in (("dx", dx), ("dy", dy))
+        )
         return texel_of([self._read(Tap(k, right, -up)) for k in range(self._channels)])
+
+    __getitem__ = __mul__ = __rmul__ = __add__ = __radd__ = __sub__ = __rsub__ = _refusing(
+        "call `at` to get a texel: at() is the texel itself, and at(1, 0) the one to its right."
+    )
+
+
+def _is_whole(x: Field) -> bool:
+    """Asking about a slider makes it a fixed parameter."""
+    return isinstance(x, float | Tracer) and not checks.varies(x) and bool(x % 1 == 0)
 
 
 class _Compiled(Pass):
     """`_results` are its function's graph. `_given` are the variables that a kernel is given."""
 
-    frames = 3
+    frames, adds_detail = 3, True
 
     def _trace(
         self, function: Function, argument: Callable[[Vec2], object], grid: Grid | None

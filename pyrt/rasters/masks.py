@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..noise.white import hash
-from . import cache, distance, regions
+from . import cache, distance, regions, splines
 from .drawn import Drawn, uv_of
-from .passes import Floats, Number, Pass, Values
+from .passes import SIDE, Floats, Number, Pass, Values
 
 
 class Bevelled(Pass):
@@ -29,6 +29,15 @@ class Bevelled(Pass):
         (mask,), texels, size = self.inputs, arrays[0][..., 0], self.size(values)
         if not (reach := numbers[0] * size[0]):
             return (texels > 0.5).astype(np.float32)
+
+        if mask.of_images and mask.grid.follows and mask.own_side < max(size):
+            # Enlarged, the steps of an image's pixels would pass for the edge's own shape.
+            small = mask.array({**values, SIDE: np.float32(mask.own_side)})[..., 0]
+            own = numbers[0] * small.shape[1]
+            signed = distance.depth(small, self.wrap, own + 3) - distance.depth(
+                1 - small, self.wrap, 3
+            )
+            return np.clip(splines.resized(signed[..., None] / own, size, self.wrap), 0, 1)
 
         def inside(x: Floats, y: Floats) -> NDArray[np.bool]:
             assert isinstance(mask, Drawn)

@@ -115,6 +115,8 @@ class Pass:
     is_photo = False  # whether it holds an image's light, which a shadow multiplies
     stepped = False  # whether its values name things, so that a blend of two means nothing
     unrounded: Pass | None = None  # for a comparison, a smooth field that is above 0.5 where it is
+    of_images = False  # whether it has no more detail than it has at its `own_side`
+    adds_detail = False  # as a user's function may
     frames = 1  # how much it counts toward MAX_DEPTH
     own_side = USUAL_SIDE  # outside a bake and a render
 
@@ -144,6 +146,8 @@ class Pass:
             )
         if inputs:
             self.own_side = inputs[0].own_side
+            alike = grid == inputs[0].grid and not self.adds_detail
+            self.of_images = alike and all(each.of_images for each in inputs)
         self._last: tuple[list[bytes], str] | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -206,7 +210,8 @@ class Pass:
         if not is_finite and not np.isfinite(array).all():  # a blur would spread one everywhere
             warn(
                 f"{self.line}this raster holds NaN or infinity, which are read as 0. Look for a "
-                "division by zero, or the root or logarithm of a negative number."
+                "division by zero, the root or logarithm of a negative number, or a step that "
+                "grows without bound."
             )
             array = np.nan_to_num(array, posinf=0, neginf=0)
         array.flags.writeable = False

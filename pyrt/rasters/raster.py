@@ -125,7 +125,7 @@ class Raster(Filled):
         if isinstance(channel, int) and not -count <= channel < count:  # which ends an unpacking
             raise IndexError(f"this raster's channels are 0 to {count - 1}, not {channel}.")
         index = checks.whole("A raster's channel", channel, -count, count - 1) % count
-        found = Filter("Parting a raster", operations.channel, [self._pass], (), 1, index=index)
+        found = Filter("Reading a raster", operations.channel, [self._pass], (), 1, index=index)
         found.stepped = self._pass.stepped
         return Raster._of(found)
 
@@ -173,17 +173,17 @@ class Raster(Filled):
 
     def distance(self) -> Raster:
         """The distance to the nearest texel above 0.5. With none, it is the tile's diagonal."""
-        return self._grey()._filter("Measuring", operations.distance)
+        return self.grey()._filter("Measuring", operations.distance)
 
     def bevelled(self, width: float) -> Raster:
         """A ramp from 0 at the edge of what is above 0.5, to 1 at `width` inside that edge."""
-        mask = self._grey()._pass
+        mask = self.grey()._pass
         exact = mask.between_texels() if isinstance(mask, Drawn) else mask.unrounded
         return Raster._of(Bevelled(exact or mask, _length("width", width)))
 
     def regions(self) -> Regions:
         """The connected islands above 0.5, each with its `random(seed)`, `center` and `size`."""
-        return Regions(self._grey()._pass)
+        return Regions(self.grey()._pass)
 
     def slope_blurred(self, guide: Source, amount: float) -> Raster:
         """Smeared down the slope of `guide`, which is a raster or a source for one.
@@ -192,8 +192,10 @@ class Raster(Filled):
         """
         own, length = self._pass, _length("amount", amount, -1).checked(amount)
         heights = guide if isinstance(guide, Raster) else Raster(guide, wrap=own.wrap)
-        fitted = Resampled(heights._grey()._pass, own.grid, heights._pass.wrap)
-        ways = Filter("Smearing a raster", operations.downhill, [fitted], (), 2, wrap=fitted.wrap)
+        fitted = Resampled(heights.grey()._pass, own.grid, heights._pass.wrap)
+        ways = Filter(
+            "Slope-blurring a raster", operations.downhill, [fitted], (), 2, wrap=fitted.wrap
+        )
         smeared = Drawn(partial(_smeared, own, ways, length), own.grid, own.wrap)
         smeared.work, smeared.has_alpha, smeared.own_side = ways.work, own.has_alpha, own.own_side
         return Raster._of(smeared)
@@ -204,16 +206,14 @@ class Raster(Filled):
         A height of 1 stands `depth` high, which by default is the radius.
         """
         high = Number("depth", radius if depth is None else depth, 0, 1e6)
-        return self._grey()._filter(
-            "Shading", operations.occlusion, _length("radius", radius), high
-        )
+        return self.grey()._filter("Shading", operations.occlusion, _length("radius", radius), high)
 
     def curvature(self, radius: float) -> Raster:
         """Of a height, at the scale of `radius`: above 0 on a ridge, and below 0 in a hollow.
 
         It is 0 on any plane, and reaches 1 and −1 beside a cliff of height 1.
         """
-        return self._grey()._filter("Blurring", operations.curvature, _length("radius", radius))
+        return self.grey()._filter("Blurring", operations.curvature, _length("radius", radius))
 
     def normalized(self) -> Raster:
         """Stretched so that its least value is 0 and its greatest 1. One value throughout is ½."""
@@ -228,7 +228,7 @@ class Raster(Filled):
 
         It keeps its mean. `amount` runs from 0 to 4. The result has a `flow` and a `sediment`.
         """
-        own, strength = self._grey()._pass, Number("amount", amount, 0, erosion.MAX_AMOUNT)
+        own, strength = self.grey()._pass, Number("amount", amount, 0, erosion.MAX_AMOUNT)
         return Terrain(Filter(erosion.WORK, erosion.eroded, [own], [strength], 3, wrap=own.wrap))
 
     def iterated(self, step: Callable[[Neighbours], object], count: int) -> Raster:
@@ -262,12 +262,12 @@ class Raster(Filled):
 
     def _leveled(self, operation: Callable[..., Field]) -> Raster:
         own = self._pass
-        found = Filter("Leveling a raster", operation, [own], has_alpha=own.has_alpha)
+        found = Filter("Levelling a raster", operation, [own], has_alpha=own.has_alpha)
         found.stepped = own.stepped
         return Raster._of(found)
 
-    def _grey(self) -> Raster:
-        """As a mask or a height."""
+    def grey(self) -> Raster:
+        """One channel, as a mask or a height: a colour's luminance, over black."""
         own = self._pass
         if own.channels == 2:
             raise ValueError("a mask or a height has one channel. Pick one, as in raster[0].")
@@ -318,6 +318,9 @@ class Regions:
     def size(self) -> Raster:
         """The side of a square that has the island's area, in tiles."""
         return Raster._of(OfIslands(self._mask, "size"))
+
+    def __call__(self, uv: object) -> NoReturn:
+        raise ValueError("regions() is no raster. Read its .random(), .center or .size.")
 
 
 def _length(name: str, value: Field, low: float = 0) -> Number:

@@ -43,6 +43,7 @@ class FromImage(Pass):
         self._image, self.has_alpha, longer = image, image.has_alpha, max(image.texels.size)
         channels = 4 if image.has_alpha else 1 if _is_grey(image) else 3
         super().__init__(channels, grid or Grid(image.width / longer, image.height / longer), wrap)
+        self.of_images = True
         self.own_side, self.is_photo = min(longer, MAX_SIDE), not image.data
 
     def _identity(self, values: Values) -> object:

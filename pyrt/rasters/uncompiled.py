@@ -25,6 +25,7 @@ _FEWEST = 67  # with fewer points, their axis could be taken for a colour's
 
 
 class _OnNumpy(Pass):
+    adds_detail = True
     _snapshot: Snapshot
 
     def _identity(self, values: Values) -> object:

@@ -3,6 +3,7 @@ import zipfile
 
 import numpy as np
 import PIL.Image
+import trimesh
 
 import pyrt
 from pyrt.library.texture_file import from_text
@@ -51,3 +52,18 @@ def test_a_long_filter_shows_its_progress_and_stop_ends_it(playground):
     assert playground.canvas.get_attribute("data-state") == "stopped"
     playground.run('VIEW = "flat"\ntexture = 0.25')
     assert playground.grey() == 0.25
+
+
+def test_a_displaced_plane_is_exported_as_its_mesh(playground):
+    view = 'VIEW = {"name": "plane", "options": {"displace": True}}'
+    hill = "pyrt.PBR(0.5, bump=0.5 - abs(p.uv.x - 0.5))"
+    assert playground.run(f"import pyrt\n{view}\ndef texture(p):\n    return {hill}") == "done"
+    playground.button("Export").click()
+    playground.page.get_by_label("Size of the maps").fill("32")
+    glb = io.BytesIO(playground.export("glTF")[1])
+    mesh = trimesh.load(glb, "glb", force="mesh")
+    assert len(mesh.vertices) == 17**2 and 0.45 < np.ptp(mesh.vertices[:, 1]) < 0.51
+    for label, name in ("Godot shader", "texture.gdshader"), ("HLSL for Unreal", "texture.ush"):
+        assert playground.export(label)[0] == name
+    for label, wanted in ("OSL for Blender", "texture.osl"), ("MaterialX", "texture.mtlx"):
+        assert wanted in zipfile.ZipFile(io.BytesIO(playground.export(label)[1])).namelist()

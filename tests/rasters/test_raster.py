@@ -12,6 +12,7 @@ from scipy import ndimage, special
 import pyrt
 from pyrt import Raster, Vec2, Vec3
 from pyrt.noise import Simplex
+from pyrt.shading.raster_settings import rasters_of
 
 RANDOM = np.random.default_rng(5).random((24, 40)).astype(np.float32)
 POINTS = Vec2(*np.random.default_rng(6).uniform(-1, 2, (2, 500)).astype(np.float32))
@@ -294,6 +295,20 @@ def test_every_kind_of_comparison_has_a_smooth_bevel(mask):
     assert abs(0.25 * mask(field).bevelled(0.25).values - field.values)[inner].max() < 0.07 / 64
 
 
+def test_a_small_logos_bevel_shows_no_pixels_in_a_large_bake():
+    u, v = centres(64, 64)
+    levels = np.full((64, 64, 4), 255, np.uint8)
+    levels[np.hypot(u - 0.5, v - 0.5) < 0.4, :3] = 0
+    levels[0, 0, 3] = 254
+    with rasters_of(512):
+        found = (Raster(PIL.Image.fromarray(levels)) < 0.5).bevelled(0.25).values
+    x, y = np.array(centres(512, 512)) - 0.5
+    down, across = np.gradient(found * 0.25 * 512)
+    ring = abs(np.hypot(x, y) - 0.33) < 0.05
+    error = np.hypot(across + x / np.hypot(x, y), down - y / np.hypot(x, y))[ring]
+    assert error.mean() < 0.06
+
+
 def test_a_filter_may_read_rasters_from_other_threads():
     other = Raster(RANDOM).blurred(0.1)
 
@@ -352,6 +367,10 @@ def test_a_raster_can_be_sent_to_a_worker():
         (lambda r: r.iterated(correlate, 10**6), "count must be"),
         (lambda r: Raster(lambda uv: uv).distance(), "Pick one"),
         (lambda r: Raster(lambda uv: uv) + Vec3(1.0), "2 channels do not combine with 3"),
+        (lambda r: r.iterated(lambda at: at[0, 1], 1), "call `at`"),
+        (lambda r: r.iterated(lambda at: at(0.5), 1), "dx must be a whole number"),
+        (lambda r: r.regions()(POINTS), r"Read its .random\(\)"),
+        (lambda r: 0.5 * Raster(lambda uv: (1, 2, 3, 4))(POINTS), r"raster\[3\] is the alpha"),
         (lambda r: r > 0.5 and r, "Join masks with &"),
         (lambda r: r(Vec3(0.0)), "two coordinates"),
         (lambda r: [r := r + 1 for _ in range(200)], "at most 120 filters"),

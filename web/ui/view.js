@@ -251,7 +251,10 @@ export class View {
     if (this.held) return;
     if (status.phase === "ready") {
       if (this.#unsent) this.#send();
-      else this.#idle("Ready");
+      else {
+        this.#progress.value = 0;
+        this.#idle("Ready");
+      }
       return;
     }
     if (this.canvas.dataset.state === "stopped" && !this.#current && !this.#unsent) return;

@@ -11,7 +11,7 @@ from pyrt.noise import Simplex, fbm, warp
 VIEW = {
     "name": "plane",
     "extent": 2,
-    "options": {"displace": True, "zoom": 1.1},
+    "options": {"displace": True, "zoom": 1.4},
 }
 
 

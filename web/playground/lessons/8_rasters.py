@@ -6,7 +6,7 @@ import pyrt
 from pyrt import Range, Raster
 from pyrt.noise import Simplex, ramp
 
-VIEW = {"name": "plane", "options": {"zoom": 1.3, "pitch": 15}}
+VIEW = {"name": "plane", "options": {"zoom": 1.1, "pitch": 15}}
 
 
 def texture(
