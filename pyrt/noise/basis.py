@@ -31,6 +31,13 @@ STRIDES = (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)
 _quantiles: dict[object, list[float]] = {}  # of each kind of noise
 
 
+def _typical(setting: object) -> object:
+    """In a noise's statistics, one key serves for all seeds, and 1 for a slider."""
+    if isinstance(setting, Tracer | np.integer):
+        return np.uint32(1) if setting.dtype.kind in "iu" else 1.0
+    return setting
+
+
 def as_it_is(value: Field) -> Field:
     return value
 
@@ -90,9 +97,9 @@ class Basis(Record):
 
     def _mean(self, shape: Shape, axes: int) -> Field:
         """Of a shape of the noise, which may depend on sliders."""
-        key = type(self), axes, *(x for x in leaves(self) if isinstance(x, str))
+        plain = map_leaves(_typical, self._but(_frequency=None, _period=None))
+        key = type(self), axes, *(x for x in leaves(plain) if isinstance(x, str | float))
         if key not in _quantiles:
-            plain = map_leaves(lambda x: x.dtype.type(1) if is_traced(x) else x, self)
             points = np.arange(1.0, 2049) * np.sqrt([[2.0], [3.0], [5.0]]) % 61
             with np.errstate(over="ignore"):
                 values = np.sort(plain._noise(tuple(points[:axes]), None))

@@ -14,7 +14,7 @@ from contextvars import ContextVar
 import numpy as np
 
 from ..ir import graph
-from ..ir.graph import Function, variable
+from ..ir.graph import Function, Node, variable
 from ..ir.ops import F32
 from ..maths.vec import Field
 from ..tracing.tracer import Tracer, is_traced, lift
@@ -37,6 +37,10 @@ def fading(wanted: bool = True) -> Iterator[None]:
         yield
     finally:
         _wanted.reset(token)
+
+
+def is_footprint(node: Node) -> bool:
+    return node.op == "result" and node.args[0].attr in FOOTPRINTS.values()
 
 
 def fades(cells: Sequence[Field]) -> bool:

@@ -84,11 +84,18 @@ class MaterialGraph(Material):
 
     def on(self, model: str, parts: str) -> Self:
         """As it is on some parts of a model, with all that only others need folded away."""
-        trace, known = copy(self._trace), _OnParts(model, parts)
+        known = _OnParts(model, parts)
         picked, roots = self._picked(lambda outputs: outputs)
         found = inline(roots, {}, lambda *given: _cancelled(*given) or _inlined(known, *given))
         pending = map(Tracer, found)
-        trace.outputs = map_leaves(lambda x: next(pending) if is_traced(x) else x, picked)
+        return self.changed(
+            lambda _: map_leaves(lambda x: next(pending) if is_traced(x) else x, picked)
+        )
+
+    def changed(self, change: Callable[[Outputs], Outputs]) -> Self:
+        """With other outputs, which are made from the same inputs."""
+        trace = copy(self._trace)
+        trace.outputs = change(trace.outputs)
         return self._but(_trace=trace)
 
     def agrees(self, other: MaterialGraph, pick: Pick) -> bool:

@@ -138,6 +138,8 @@ class Tracer(Symbolic):
     __slots__ = ()
 
     def __repr__(self) -> str:
+        if self.code == "int" and (value := value_now(self.node)) is not None:
+            return repr(int(value))  # a live seed, from which the code may make a text
         return f"<one {self.dtype} for each point>"
 
     __add__, __radd__, __iadd__ = _forms(np.add)
@@ -271,7 +273,8 @@ class Tracer(Symbolic):
         raise TraceError(_FOREIGN)
 
     def __format__(self, spec: str) -> str:
-        return format(float(self), spec) if spec else repr(self)
+        number = int if self.code == "int" else float
+        return format(number(self), spec) if spec else repr(self)
 
     __bool__ = _asked(bool, _ONE_ANSWER)
     __float__, __round__ = _asked(float, _ONE_NUMBER), _asked(round, _ONE_NUMBER)

@@ -9,6 +9,7 @@ from test_export import (
     POINTS,
     assert_agree,
     defaults,
+    functions,
     grid,
     on_numpy,
     run,
@@ -19,6 +20,7 @@ from test_export import (
 import pyrt
 from pyrt import noise
 from pyrt.library.texture_file import from_text
+from pyrt.noise import basis
 
 SEEDED = """from typing import Annotated
 import pyrt
@@ -116,3 +118,52 @@ def test_a_filtered_function_is_the_plain_one_up_close_and_level_from_afar(bench
     found = np.reshape(bench(language, text, value, none, POINTS.ravel().tolist()), (-1, 4))
     np.testing.assert_allclose(found[:, 1], found[:, 0], atol=1e-5)
     assert found[:, 0].std() > 0.1 and np.all(found[:, 2] == 0.5)
+
+
+SHARP = {
+    "specks": lambda p: noise.Simplex(frequency=100)(p) > 0.4,
+    "cells": lambda p: noise.Worley(feature="cell", frequency=9)(p) > 0.8,
+    **{name: name for name in ("granite", "cobblestones", "earth", "rust")},
+}
+
+
+@pytest.mark.parametrize("name", SHARP)
+def test_from_afar_a_material_keeps_its_mean_colour(bench, name):
+    text = pyrt.export(SHARP[name])
+    ((plain, width), *_), points = (
+        functions(text).items(),
+        np.random.default_rng(1).random((4096, 4)),
+    )
+    far = f"{plain}_filtered(p, vec3(9.0), vec3(0.0))" if f"{plain}_filtered(" in text else None
+    means = [
+        np.reshape(bench("glsl", text, value, {}, (2 * points - 1).ravel().tolist()), (-1, 4)).mean(
+            0
+        )
+        for call in (f"{plain}(p)", far or f"{plain}(p)")
+        for value in [f"vec4({call}{', 0.0' * (4 - width)})"]
+    ]
+    assert means[0][0] > 0.03
+    np.testing.assert_allclose(*means, rtol=0.1, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "level", ["random.Random(f'a{seed}').random()", "np.sin(seed * 12.9898) * 43758.5453 % 1"]
+)
+def test_a_seed_that_only_python_can_follow_is_built_in(bench, level):
+    code = f"import random, numpy as np\ndef texture(p, seed=2):\n    return p.x + {level}"
+    file = from_text(code)
+    text = pyrt.export(file)
+    assert "seed=2" in text
+    assert_agree(run(bench, "glsl", text), on_numpy(file._parts["texture"]))
+
+
+def test_a_textures_own_fade_keeps_its_name_and_no_export_changes_another():
+    def texture(p, fade=0.5):
+        return fade * noise.Worley(frequency=60)(p)
+
+    basis._quantiles.clear()
+    first = pyrt.export(texture, "threejs")
+    assert "u_texture_fade: { value: 0.5" in first and "u_texture_pixel_fade: { value: 1.0" in first
+    basis._quantiles.clear()
+    pyrt.export(lambda p: noise.Worley(7, jitter=0)(p), "threejs")
+    assert pyrt.export(texture, "threejs") == first

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from ...codegen.shader.names import identifier
 from ...images.texels import through_samplers
-from ...ir.graph import Node, Rate, variable, walk_calls
+from ...ir.graph import Node, Rate, variable, walk, walk_calls
 from ...ir.interpreter import evaluate
 from ...ir.ops import F32, I32, Type
 from ...library.params import Param
@@ -32,6 +32,7 @@ from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves, map_leaves
 from .pixels import MAP_UV, PIXEL, with_footprints
 from .rasters import PackedImage, sampled
+from .steadiness import steadied
 
 if TYPE_CHECKING:
     from ...library.mesh_stages import FittedModel
@@ -196,14 +197,17 @@ class Exported:
         live = [k for k, x in zip(names, given, strict=True) if k not in fixed and _is_live(x)]
         params = {param.name: param for param in file.params}
         own = [Uniform.of(params[name], values[name]) for name in live]
-        reading = self.graph.reading({u.name: u.traced for u in own})
+        with file.explained("texture"):
+            steady = self.graph if type(self.graph) is UntracedMaterial else steadied(self.graph)
+        reading = steady.reading({u.name: u.traced for u in own})
         if fitted and self._wearer:
             stem = identifier(file.name)
             with file.explained("texture"):
                 self.model = on_model.OnModel(stem, fitted, reading, self._wearer, size, deforms)
         self.material: Material = self.model or reading
         self.built_in = {name: values[name] for name in names if name not in live}
-        self._fade = Uniform.of(FADE, FADE.default)
+        fade = FADE._replace(name="pixel_fade", label="Pixel fade") if "fade" in params else FADE
+        self._fade = Uniform.of(fade, fade.default)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
 
     def entry(
@@ -302,4 +306,19 @@ def _graph(definition: Definition) -> MaterialGraph:
     values = tuple(LiveInt(x) if k == "seed" and type(x) is int else x for k, x in pairs)
     graph = graph_of(definition._but(values=values))
     is_spoilt = isinstance(graph, UntracedMaterial) or {*graph.fixed} > {"seed"}
+    is_spoilt = is_spoilt or _rounds_its_seed(graph)
     return graph_of(definition) if is_spoilt and LiveInt in map(type, values) else graph
+
+
+def _rounds_its_seed(graph: MaterialGraph) -> bool:
+    """As sin(12.9898 * seed) * 43758.5 % 1 does, which needs the digits that Python has."""
+    plain: set[Node] = set()  # the seed, and what arithmetic makes of it and other uniforms
+    for node in walk(lift(x) for x in leaves(graph.form) if isinstance(x, Tracer)):
+        is_seed = node.op == "var" and node.type == I32
+        if node.rate != Rate.UNIFORM or not (is_seed or plain.intersection(node.args)):
+            continue
+        if node.op in ("call", "floor", "ceil", "trunc", "rint") and node.args[0].type == F32:
+            return True
+        if node.op in ("var", "add", "sub", "mul", "div", "neg", "convert"):
+            plain.add(node)
+    return False

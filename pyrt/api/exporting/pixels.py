@@ -11,7 +11,7 @@ from ...ir.graph import Node, substitute, variable, walk
 from ...ir.ops import F32
 from ...maths.gradient import gradient
 from ...maths.vec import Field, Vec2, Vec3
-from ...noise.fading import FOOTPRINTS
+from ...noise.fading import is_footprint
 from ...shading.interaction import Attribute, Given, SurfaceInteraction
 from ...tracing.control import select
 from ...tracing.derivative import rough_changes
@@ -93,7 +93,7 @@ def with_footprints(
     roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]], fade: Field
 ) -> list[Node]:
     """`changes` holds how each variable changes across a pixel, and `fade` widens that."""
-    asked = [x for x in walk(roots) if x.op == "result" and x.args[0].attr in FOOTPRINTS.values()]
+    asked = [x for x in walk(roots) if is_footprint(x)]
     if not changes:
         return substitute(roots, dict.fromkeys(asked, lift(0.0)))
     steps = iter(rough_changes([x for each in asked for x in each.args[0].args], changes))
