@@ -53,7 +53,8 @@ def to_json(param: Param, value: Value) -> Value | list[float]:
     if not isinstance(value, Vec3):
         return value
     text = param.hex(value)
-    return text if [*Vec3(text)] == [*value] else [float(part) for part in value]
+    # The build and the tab both work out a default, and their powers may differ in the last bit.
+    return text if [*Vec3(text)] == [*value] else [float(f"{part:.12g}") for part in value]
 
 
 def describe(param: Param) -> dict[str, object]:

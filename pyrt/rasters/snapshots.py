@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property, partial
 from opcode import opmap
+from operator import attrgetter
 from types import CellType, FunctionType, ModuleType
 from typing import cast
 
@@ -135,7 +136,7 @@ class _Describer(pickle.Pickler):
             name, parts = marshal.dumps(x.__code__, 2), self._scope.named_by(x)
             if any(opmap["IMPORT_NAME"] in code.co_code[::2] for code in codes_in(x)):
                 # Each load of a file has its own, and so its own copies of its neighbours.
-                importer = x.__builtins__["__import__"]  # type: ignore[attr-defined]
+                importer = attrgetter("__builtins__")(x)["__import__"]
                 parts.append(_name_of(getattr(importer, "__self__", importer)))
         elif not isinstance(x, type) and "__wrapped__" in getattr(x, "__dict__", ()):
             name, parts = "wrapper", [vars(x)["__wrapped__"]]

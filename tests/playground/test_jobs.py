@@ -21,7 +21,7 @@ def picture(png):
 
 
 @pytest.mark.new_pythons
-def test_an_export_outlasts_typing_other_code_and_another_page(playground):
+def test_an_export_outlasts_typing_other_code_and_another_page(playground, tmp_path):
     page, held, downloads = playground.page, [], []
     playground.load(CODE)
     playground.run()
@@ -53,7 +53,8 @@ def test_an_export_outlasts_typing_other_code_and_another_page(playground):
     page.remove_listener("download", listen)
     assert [each.suggested_filename for each in downloads] == ["texture.glb", "texture.glsl"]
     assert pyrt.Mesh.load(downloads[0].path().read_bytes()).parts == ("top", "bottom")
-    assert downloads[1].path().read_text() == pyrt.export(from_text(CODE))
+    (model := tmp_path / "ring.obj").write_bytes(RING)
+    assert downloads[1].path().read_text() == pyrt.export(from_text(CODE), model=model)
 
 
 @pytest.mark.new_pythons
@@ -118,7 +119,10 @@ def test_messages_name_the_sites_controls(playground):
     playground.run()
     playground.button("Export").click()
     playground.control("Size of the maps").fill("8")
-    for label, remedy in (("Unity", "untick “Make the set tile”"), ("Three.js", "drop it here")):
+    for label, remedy in (
+        ("Unity", "untick “Make the set tile”"),
+        ("Three.js", "drop the model here"),
+    ):
         playground.export(label)
         playground.until(playground.tray).to_contain_text(remedy)
     assert "--" not in playground.tray.inner_text()

@@ -197,7 +197,8 @@ def test_exports_match_the_desktops(playground, tmp_path):
         assert abs(ours - theirs).max() <= 1 < np.ptp(ours)
 
     for label, target in (("GLSL", "glsl"), ("WGSL", "wgsl"), ("Three.js", "threejs")):
-        assert playground.export(label)[1].decode() == pyrt.export(file, target, values)
+        expected = pyrt.export(from_text(WAVES, "waves.py"), target, values)
+        assert playground.export(label)[1].decode() == expected
 
     for size, words in (("big", "like 512"), ("16000", "at most 48,000,000")):
         page.get_by_label("Size of the maps").fill(size)

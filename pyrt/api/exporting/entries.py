@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
@@ -206,6 +207,8 @@ class Exported:
                 self.model = on_model.OnModel(stem, fitted, reading, self._wearer, size, deforms)
         self.material: Material = self.model or reading
         self.built_in = {name: values[name] for name in names if name not in live}
+        for name in (name for name in self.built_in if params[name].kind == "image"):
+            self.built_in[name] = os.path.basename(str(values[name])) or None  # folders are private
         fade = FADE._replace(name="pixel_fade", label="Pixel fade") if "fade" in params else FADE
         self._fade = Uniform.of(fade, fade.default)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
