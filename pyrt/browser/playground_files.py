@@ -45,9 +45,10 @@ async def export(
             target, file = exporting.TARGETS[to], tuned.file.tuned(stem)
             fitted = tuned.view.fitted if tuned.view.name == "model" else None
             size = (fitted and str(request["size"]).strip()) or None
-            text = exporting.shader_text(file, target, file.values(tuned.values), fitted, size)
-            written = text.contents(f"{stem}.{target.ending}")
-            zipped = len(written) > 1
+            name = f"{stem}.{target.ending}"
+            values = file.values(tuned.values)
+            text = exporting.shader_text(file, target, values, fitted, size, name)
+            zipped = len(written := text.bundle(stem)) > 1
             content = files.zipped(written.items()) if zipped else text.encode()
         else:
             content, zipped = _map(tuned, stem, request, reply)

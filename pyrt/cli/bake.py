@@ -126,6 +126,11 @@ def run(arguments: Namespace) -> None:
         raise ValueError(
             f"Cannot write {arguments.output}: glTF is written as one file. End it in .glb."
         )
+    if files.format_of(Path(arguments.output or "")) == "mtlx" and not is_folder(arguments.output):
+        raise ValueError(
+            f"Cannot write {arguments.output}: a MaterialX material comes with its maps. Use pyrt "
+            "bake --for materialx, and give -o a folder or a .zip."
+        )
     if switch(vars(arguments), "displace"):
         _aim_at_mesh(arguments)
     named = arguments.model or []

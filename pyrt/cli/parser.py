@@ -14,6 +14,9 @@ from ..library.params import Param
 from ..library.texture_file import TextureFile
 from .console import note
 
+# What a newcomer means by an option that the command lacks.
+_MEANT = {"width": "--size", "height": "--size", "to": "--for", "for": "--to"}
+
 
 class Parser(argparse.ArgumentParser):
     """Its errors are one line each."""
@@ -140,7 +143,8 @@ class Parser(argparse.ArgumentParser):
             self.error(f"--{name} needs a value")
         if _flag(name).startswith("--no-") and opposite and opposite.kind == "bool" and not value:
             return opposite.name, "false"
-        guess = "--size" if name.lower() in ("width", "height") else _flag(name)
+        guess = _MEANT.get(name.lower(), "")
+        guess = guess if guess in self._flags else _flag(name)
         near = difflib.get_close_matches(guess, [*known, *self._flags], 1)
         hint = f" Did you mean {near[0]}?" if near else ""
         listed = ", ".join(known) or "none"

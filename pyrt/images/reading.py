@@ -72,9 +72,11 @@ def _from_path(given: str | os.PathLike[str]) -> Texels:
         raise ValueError(f"{path.name} is over {MAX_FILE >> 20:,} MB. Scale it down.")
     key = path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
     try:
-        return _once(key, path.name, lambda: decode(path.name, path.read_bytes()))
+        texels = _once(key, path.name, lambda: decode(path.name, path.read_bytes()))
     except OSError as error:
         raise ValueError(f"Cannot read {path}: {error.strerror}.") from None
+    texels.path = os.path.abspath(path)
+    return texels
 
 
 def _levels(source: object) -> Levels:

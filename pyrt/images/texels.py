@@ -29,6 +29,8 @@ _LARGEST = 3e38  # of a float32
 class Texels(Buffer):
     """A record holds one texel: four bytes, four shorts, or one, three or four floats."""
 
+    path: str | None = None  # of the file that it was read from
+
     def __init__(self, title: str, decoded: Decoded) -> None:
         levels, self.premultiplied, self.space, whole = decoded
         self.title, self.size = title, (levels.shape[1], levels.shape[0])

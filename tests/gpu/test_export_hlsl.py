@@ -1,5 +1,7 @@
 """The include files for Unity and Unreal, compiled by glslang and run by wgpu."""
 
+import re
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -15,9 +17,10 @@ from tests.eager import map_of
 from tests.gpu import nodes
 from tests.gpu.nodes import ALONG_U, ALONG_V, NORMAL, POINTS, TINT, UV
 from tests.gpu.test_export import AWKWARD, NAMES, assert_agree, corners
+from tests.models.documents import SQUARE, Document
 
 pytestmark = pytest.mark.filterwarnings(
-    "ignore:A shader (cannot read|for)", "ignore:The rasters are", "ignore:.* mesh has no"
+    "ignore:A shader (cannot read|for)", "ignore:The rasters are", "ignore:A mesh in .* has no"
 )
 UNITY, UNREAL = TARGETS = "hlsl", "hlsl-unreal"
 both = pytest.mark.parametrize("target", TARGETS)
@@ -193,10 +196,29 @@ ROOM = "v -2 -2 -2\nv -2 -2 2\nv 2 -2 2\nv 2 -2 -2\nv 2 2 -2\nv -2 2 -2\nf 1 2 3
 
 
 @both
-def test_on_a_model_the_pattern_has_the_previews_scale(target, tmp_path):
-    (model := tmp_path / "room.obj").write_text(ROOM)
-    found = nodes.run(target, pyrt.export(lambda p: p + 2, target, model=model))
+def test_on_a_model_the_pattern_has_the_previews_scale(target):
+    doc = Document(scenes=[{"nodes": [0]}], nodes=[{"mesh": 0}])
+    doc.mesh(2 * SQUARE)
+    found = nodes.run(target, pyrt.export(lambda p: p + 2, target, model=doc.load()))
     assert abs(found["BaseColor"] - (POINTS / 2 + 2)).max() < 1e-4
+
+
+def test_unreal_gets_a_gltf_copy_of_a_model_in_another_format(tmp_path):
+    (model := tmp_path / "room.obj").write_text(ROOM)
+    assert not pyrt.export("hash", "unity", model=model).files
+    with pytest.warns(pyrt.RenderWarning, match="Use hash_model.glb .* axes and units"):
+        assert list(pyrt.export("hash", "unreal", model=model).files) == ["hash_model.glb"]
+
+
+@both
+def test_tables_that_direct3d_11_cannot_hold_are_refused(target):
+    def seeded(count):
+        return lambda p: sum(pyrt.noise.noise1d(p.x, seed=k) for k in range(count))
+
+    lengths = re.findall(r"static const \w+ \w+\[(\d+)\]", pyrt.export(seeded(2), target))
+    assert sum(map(int, lengths)) == 4096
+    with pytest.raises(ValueError, match=r"at most 4,096 elements.* not 6,144"):
+        pyrt.export(seeded(3), target)
 
 
 @pytest.mark.filterwarnings("ignore:Use .*_model.glb")

@@ -22,7 +22,7 @@ from tools.godot import Thing
 pytestmark = pytest.mark.filterwarnings(
     "ignore:.*p.material is a grey",
     "ignore:The rasters are exported",
-    "ignore:A Godot (mesh|shader) has no",
+    "ignore:A (Godot mesh|shader for Godot) has no",
 )
 SIZE, SUN = 64, np.array([0.48, 0.36, 0.8])
 STEPS = (np.arange(SIZE) + 0.5) / SIZE * 2 - 1
@@ -50,7 +50,8 @@ def _small_rasters():
 
 def added(godot, text, edit=str):
     """The address of an export's material, or of its shader if it has none."""
-    files = text.contents("own.gdshader") | {"own.gdshader": edit(text).encode()}
+    files = text.contents("own.gdshader")
+    files["own.gdshader"] = edit(files["own.gdshader"].decode()).encode()
     return godot.add(files) + next((x for x in files if x.endswith(".tres")), "own.gdshader")
 
 
@@ -292,6 +293,13 @@ def test_no_name_or_help_breaks_the_shader(godot):
     text = pyrt.export(file, "godot")
     assert_shows(probed(godot, text)("color"), on_square(file))
     assert {"mix_2", "light", "roughness"} < {*godot.ask("uniforms", material=added(godot, text))}
+
+
+@pytest.mark.parametrize("name", ["albedo", "smooth", "p", "linear"])
+def test_a_file_may_have_the_name_of_one_of_the_shaders_own_variables(godot, name):
+    code = "import pyrt\ndef texture(p, _2d=0.5, tint='#808080'):\n"
+    file = from_text(f"{code}    return pyrt.PBR(tint * _2d, bump=0.01 * p.x)", f"{name}.py")
+    assert "_2d" in godot.ask("uniforms", material=exported(godot, file))
 
 
 SLIDERS = """from typing import Annotated

@@ -9,6 +9,8 @@ from painted import add_instance, add_square, mapped_material, square
 import pyrt
 from pyrt.api.exporting import Target, model_maps, shader_text, standalone
 from pyrt.api.exporting.entries import Exported
+from pyrt.api.exporting.files import MODEL_COPY, STEM
+from pyrt.api.exporting.importer import Importer
 from pyrt.cli import main
 from pyrt.ir.interpreter import evaluate
 from pyrt.library.loading import load
@@ -79,7 +81,7 @@ def test_every_input_of_the_models_material_comes_along_in_few_images(monkeypatc
         np.testing.assert_allclose(found, expected, atol=0.004, err_msg=kind)
     assert export.inputs["ior"].numbers == pytest.approx((1.4,))
     standalone.glsl(export)
-    assert export.rasters.keys() == {f"lambda_map{k}.png" for k in (1, 2)}
+    assert export.samplers.files().keys() == {f"{STEM}_map{k}.png" for k in (1, 2)}
 
 
 def two_plates():
@@ -111,7 +113,7 @@ def test_instances_of_one_mesh_wear_the_same_and_need_no_copy():
 def test_the_copy_is_as_valid_as_the_model_and_holds_where_the_preview_has_each_corner():
     documents = [at_random(seed) for seed in range(4)]
     exports = [exported(lambda p: p * p.occlusion, doc.load(), size=32) for doc in documents]
-    copies = [export.model.files["lambda_model.glb"] for export in exports]
+    copies = [export.model.files[MODEL_COPY] for export in exports]
     reports = examined(*copies, *(doc.glb() for doc in documents))
     for doc, copy, after, before in zip(documents, copies, reports, reports[4:], strict=False):
         assert {x["code"] for x in after[0]} <= {x["code"] for x in before[0]}
@@ -121,7 +123,7 @@ def test_the_copy_is_as_valid_as_the_model_and_holds_where_the_preview_has_each_
         np.testing.assert_allclose(new.vertices[new.faces], old.vertices[old.faces], atol=1e-5)
 
     mesh, export = documents[0].load(), exported(placed, documents[0].load(), parts="Body")
-    glb, fitted = Glb(export.model.files["placed_model.glb"]), mesh.fitted()
+    glb, fitted = Glb(export.model.files[MODEL_COPY]), mesh.fitted()
     part = next(part for part in mesh.model.parts if part.name == "Body")
     primitive = glb.tree["meshes"][part.origin.mesh]["primitives"][0]
     rest = np.hstack([glb.rows(primitive, f"TEXCOORD_{n}") for n in (2, 3, 4)]).T
@@ -135,7 +137,7 @@ def test_the_copy_is_as_valid_as_the_model_and_holds_where_the_preview_has_each_
 def test_a_morphed_mesh_is_copied_only_for_an_engine_that_deforms_it_first(deforms):
     doc = Document(scenes=[{"nodes": [0]}], nodes=[{"mesh": 0}])
     doc.mesh(targets=[{"POSITION": doc.accessor(np.ones((4, 3), np.float32))}])
-    file, target = load(placed), Target("txt", lambda exported: "", deforms)
+    file, target = load(placed), Target("txt", lambda exported: "", Importer(deforms))
     text = shader_text(file, target, {}, fit_model(file, doc.load()))
     assert list(text.files) == ["placed_model.glb"] * deforms
 

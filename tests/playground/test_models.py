@@ -98,6 +98,10 @@ def test_a_dropped_model_is_shown_turned_kept_and_exported(newcomer, tmp_path):
     names = zipfile.ZipFile(io.BytesIO(playground.export("Godot")[1])).namelist()
     assert any(name.endswith("_model.glb") for name in names)
     assert "It is made for top of the model Ring." in playground.export("GLSL")[1].decode()
+    playground.control("Size of the maps").fill("abc")
+    playground.button("Godot shader").click()
+    playground.until(playground.tray).to_contain_text("was not made")
+    assert "abc" in (said := playground.tray.inner_text()) and ", line " not in said
     (tmp_path / "Ring.OBJ").write_bytes(RING)
     (tmp_path / "ring.py").write_bytes(playground.export("Python")[1])
     again = pyrt.render(tmp_path / "ring.py", WIDTH, HEIGHT, SAMPLES, denoise=True)

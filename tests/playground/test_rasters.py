@@ -37,7 +37,7 @@ def test_rasters_follow_a_slider_and_are_exported_as_on_the_desktop(playground):
     assert abs(ours - theirs).max() <= 1 and np.ptp(ours) > 10
 
     name, archive = playground.export("GLSL")
-    assert name == "texture.zip"
+    assert name == "texture_glsl.zip"
     names = zipfile.ZipFile(io.BytesIO(archive)).namelist()
     assert names == ["texture.glsl", "texture_raster1.png", "texture_raster2.png"]
     playground.until(playground.tray).to_contain_text("fixes level")

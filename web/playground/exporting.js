@@ -3,7 +3,7 @@
 import { LAST_REPLIES } from "../runtime/python.js";
 import { find, saveFile } from "../ui/dom.js";
 import { tilePreview } from "./tile.js";
-import { Row } from "./tray.js";
+import { makeRoom, Row } from "./tray.js";
 import { tunedFile } from "./tuned-file.js";
 
 /**
@@ -81,6 +81,7 @@ export function exporting(sheet, { desk, runner, panel, canvas, options, seed })
     const key = JSON.stringify([fields, desk.sketch, runner.allowed]);
     if (ordered.has(key)) return;
     ordered.add(key);
+    makeRoom(button);
     const moment = new Promise((resolve) => setTimeout(resolve, DOUBLE_TAP_MS));
     await Promise.all([moment, fields.kind === "py" ? writePython() : make(fields, runner)]);
     ordered.delete(key);
@@ -151,7 +152,7 @@ function make(fields, runner) {
       else if (reply.type === "notice") notices.add(String(reply.message));
       else if (reply.type === "file" && !saved) {
         saved = true;
-        if (reply.zipped) name = name.replace(/\.\w+$/, ".zip");
+        if (reply.zipped) name = `${fields.stem}_${fields.kind}.zip`;
         saveFile(name, reply.payload);
       }
       if (!LAST_REPLIES.has(reply.type)) return;

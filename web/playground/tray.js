@@ -5,6 +5,8 @@ import { element } from "../ui/dom.js";
 
 // A row that says only that all went well goes by itself.
 const BRIEF_MS = 8000;
+const READ_MS = 1000;
+const MARGIN = 16; // above the list, in a sheet
 const MOST_CHARACTERS = 20_000;
 
 const tray = element("div", { className: "tray", role: "status" });
@@ -13,11 +15,38 @@ document.body.append(tray);
 const working = new Set();
 addEventListener("beforeunload", (event) => working.size && event.preventDefault());
 
+/** The button that began the newest job. @type {HTMLElement | undefined} */
+let pressed;
+let height = 0;
+// In a sheet the list grows upward, so the sheet scrolls to keep the buttons there uncovered.
+new ResizeObserver(() => {
+  const growth = tray.offsetHeight - height;
+  height += growth;
+  const isLow = (pressed?.getBoundingClientRect().top ?? 0) > innerHeight / 2;
+  if (growth > 0 && isLow) tray.closest(".sheet")?.scrollBy(0, growth + MARGIN);
+}).observe(tray);
+
 /** @param {HTMLElement} [sheet] One that would hide the list, and so holds it while it is open. */
 export function placeTray(sheet = document.body) {
+  pressed = undefined;
   sheet.append(tray);
-  tray.scrollTop =
-    tray.lastElementChild instanceof HTMLElement ? tray.lastElementChild.offsetTop : 0;
+  // A sheet that is about to open has no layout yet.
+  requestAnimationFrame(() => {
+    const newest = tray.lastElementChild;
+    tray.scrollTop = newest instanceof HTMLElement ? newest.offsetTop : 0;
+  });
+}
+
+/**
+ * Clears the rows of files that were made, and were there to read, before this button's job.
+ * @param {HTMLElement} button
+ */
+export function makeRoom(button) {
+  pressed = button;
+  for (const old of tray.querySelectorAll("div")) {
+    const isRead = performance.now() - Number(old.dataset.ended) > READ_MS;
+    if (isRead && old.dataset.title?.startsWith("Making ")) old.remove();
+  }
 }
 
 /**
@@ -70,6 +99,7 @@ export class Row {
    */
   end(words, lasting) {
     working.delete(this);
+    this.#root.dataset.ended = String(performance.now());
     this.say(words);
     this.#progress.remove();
     const dismiss = () => this.#root.remove();

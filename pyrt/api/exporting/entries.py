@@ -9,7 +9,6 @@ from itertools import compress
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
-from ...codegen.shader.names import identifier
 from ...images.texels import through_samplers
 from ...ir.graph import Node, Rate, variable, walk, walk_calls
 from ...ir.interpreter import evaluate
@@ -31,8 +30,10 @@ from ...tracing.recording import recording
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves, map_leaves
+from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL, with_footprints
-from .rasters import PackedImage, sampled
+from .rasters import sampled
+from .samplers import Samplers
 from .steadiness import steadied
 
 if TYPE_CHECKING:
@@ -170,7 +171,7 @@ def entry(
 class Exported:
     """`material` is the `graph` as it reads `uniforms`. `built_in` are the other parameters.
 
-    On a `fitted` model it is also `model`, with maps of this `size`. `deforms` is as a `Target`'s.
+    On a `fitted` model it is also `model`, with maps of this `size`. `importer` is a `Target`'s.
     """
 
     def __init__(
@@ -179,12 +180,12 @@ class Exported:
         values: Values,
         fitted: FittedModel | None = None,
         size: Size | None = None,
-        deforms: bool = False,
+        importer: Importer = AS_IT_IS,
     ) -> None:
         self.file, self.values = file, values
-        self.rasters: dict[str, PackedImage] = {}  # the images that the printed code reads
+        self.samplers = Samplers((), "")  # those that the printed code reads
         # The further files that a target needs, given the name of the shader's own.
-        self.beside: Callable[[str], Mapping[str, bytes]] | None = None
+        self.beside: Callable[[str], Mapping[str, str]] | None = None
         self.model: OnModel | None = None
         self._wearer = None
         if fitted:
@@ -202,9 +203,8 @@ class Exported:
             steady = self.graph if type(self.graph) is UntracedMaterial else steadied(self.graph)
         reading = steady.reading({u.name: u.traced for u in own})
         if fitted and self._wearer:
-            stem = identifier(file.name)
             with file.explained("texture"):
-                self.model = on_model.OnModel(stem, fitted, reading, self._wearer, size, deforms)
+                self.model = on_model.OnModel(fitted, reading, self._wearer, size, importer)
         self.material: Material = self.model or reading
         self.built_in = {name: values[name] for name in names if name not in live}
         for name in (name for name in self.built_in if params[name].kind == "image"):

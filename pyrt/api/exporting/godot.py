@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...codegen.shader.godot import GODOT, is_reserved
 from ...codegen.shader.names import identifier
-from ...errors.notices import warn
 from ...ir.graph import Node
 from ...ir.ops import BOOL, F32, I32
 from ...maths.colors import to_srgb
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, grey, rgb
+from ...shading.parameters import Channels, rgb
 from ..baking import conversions
+from .converted import burleys_anisotropy, grey_reflectance
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
-from .godot_files import MaterialFiles, with_deep_images_as_rasters
+from .godot_files import eight_bit_png, material_files, with_deep_images_as_rasters
+from .losses import lacking, lost_hue, note_lost
 from .pixels import PIXEL
 from .text import built_in, comment, numbers, print_entries, stem
-from .threejs import lacking
 
 if TYPE_CHECKING:
     from .on_model import OnModel
@@ -119,13 +120,11 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
-    (ior,), (specular,) = one("ior"), one("specular")
-    tinted = (conversions.dielectric_reflectance(ior, x, specular) for x in one("specular_color"))
     found = {
         "albedo": tuple(rgb(one("color"))),
         "roughness": one("roughness"),
         "metallic": one("metallic"),
-        "specular": (np.minimum(conversions.godots_specular(grey(tuple(tinted))), 1.0),),
+        "specular": (np.minimum(conversions.godots_specular(grey_reflectance(exported, p)), 1.0),),
     }
     if form.cuts_out:
         found["alpha"] = one("opacity")
@@ -137,9 +136,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         width = conversions.godots_coat_roughness(*one("clearcoat_roughness"))
         found |= {"clearcoat": one("clearcoat"), "clearcoat_roughness": (np.clip(width, 0, 1),)}
     if "anisotropy" in inputs:
-        widths = conversions.ggx_widths(found["roughness"][0], one("anisotropy")[0])
-        roughness, anisotropy = conversions.burleys_anisotropy(*widths)
-        found |= {"roughness": (roughness,), "anisotropy": (np.minimum(anisotropy, 1.0),)}
+        found |= burleys_anisotropy(exported, p)
     if exported.is_bumpy:
         found["bumped"] = exported.normal(p)
     if "anisotropy" in inputs or {"bumped", "clearcoat"} <= found.keys():
@@ -193,7 +190,7 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
         read.add("outward")
     rows = {name: row for name, row in _VARYINGS.items() if name in read}
     passed = {name: row[2] for name, row in rows.items()} | _PASSED
-    passed |= lacking("Godot", (read & SUPPLIED.keys()) - passed.keys())
+    passed |= lacking("A Godot mesh", (read & SUPPLIED.keys()) - passed.keys())
     values = {name: row[1] for name, row in rows.items()}
     if model and model.filename:
         values |= _AT_REST
@@ -221,25 +218,22 @@ def _function(name: str, lines: list[str]) -> str:
 
 def _note_losses(exported: Exported) -> None:
     inputs, losses = exported.inputs, conversions.Converted()
-    lost: list[str] = [name for name in ("transmission", "sheen") if name in inputs]
-    if "specular_color" in inputs and len(set(inputs["specular_color"].outputs)) > 1:
-        lost.append("specular_color's hue")
-    if lost:
-        losses.lose(conversions.DROPPED, *lost)
+    lacked = [name for name in ("transmission", "sheen") if name in inputs]
+    losses.lose(conversions.DROPPED, *lacked, *lost_hue(exported))
     if "clearcoat" in inputs and (roughness := inputs["clearcoat_roughness"].numbers):
         losses.clipped(
             conversions.godots_coat_roughness(np.array(roughness)), "clearcoat_roughness"
         )
     for how, names in losses.losses.items():
-        whose = f"{exported.file.name}'s {', '.join(names)}"
-        warn(f"A Godot shader {how.format(whose)}.")
+        note_lost("Godot", exported, names, how)
 
 
 def shader(exported: Exported) -> str:
     def results(p: SurfaceInteraction) -> dict[str, Channels]:
         return {f"pyrt_{name}": x for name, x in _channels(exported, p).items()}
 
-    entry = with_deep_images_as_rasters(exported.entry("", results))
+    # With no role, the function of smooth.py would have the name of the variable pyrt_smooth.
+    entry = with_deep_images_as_rasters(exported.entry("material", results))
     taken = {*entry.params, *PIXEL._fields}
     names = (identifier(uniform.name) for uniform in exported.uniforms)
     reserved = [x for x in names if x in taken or is_reserved(x) or _OWN.fullmatch(x)]
@@ -249,7 +243,8 @@ def shader(exported: Exported) -> str:
             f"A Godot shader's tables hold at most {MAX_NUMBERS:,} numbers, not "
             f"{printed.numbers:,}. Put a long table in a pyrt.Raster, which becomes an image."
         )
-    exported.beside = files = MaterialFiles(printed.samplers, stem(exported))
+    bound = printed.samplers.copied("image", eight_bit_png)
+    exported.beside = partial(material_files, bound)
     _note_losses(exported)
 
     modes, is_hard = "", False
@@ -257,7 +252,7 @@ def shader(exported: Exported) -> str:
         is_hard = _is_hard(exported.entry("", lambda p: exported.map("opacity", p)).outputs[0])
         modes = "\nrender_mode cull_disabled" + (";" if is_hard else ", depth_prepass_alpha;")
     uniforms = [_declaration(name, uniform) for name, uniform in printed.uniforms.items()]
-    uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in files.bound]
+    uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in bound]
     has_colors = "pyrt_source_color(" in printed.code
     parts = [
         comment(
@@ -266,7 +261,7 @@ def shader(exported: Exported) -> str:
             exported.model.advice if exported.model else "",
             "Use the .tres file beside it, which binds its images. Keep their .import files: the "
             "images must not be compressed."
-            if files.bound
+            if bound
             else "Give it to a ShaderMaterial, and find its parameters in the inspector.",
             " ".join(exported.stand_ins),
             built_in(exported),

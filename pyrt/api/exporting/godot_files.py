@@ -15,11 +15,10 @@ from ...ir.inlining import inline
 from ...ir.ops import F32
 from ...tracing.tracer import Tracer, lift
 from .entries import EntryPoint
-from .rasters import PackedImage, RasterImage
-from .samplers import Samplers
+from .rasters import RasterImage
 
 # Left to itself, Godot's editor compresses an image as soon as it sees it used in 3D.
-_IMPORT = b"""[remap]
+_IMPORT = """[remap]
 
 importer="texture"
 type="CompressedTexture2D"
@@ -60,7 +59,7 @@ def with_deep_images_as_rasters(entry: EntryPoint) -> EntryPoint:
     return entry._replace(outputs=tuple(inline(entry.outputs, {}, rewrite))) if rasters else entry
 
 
-def _png(image: ImageSampler) -> bytes:
+def eight_bit_png(image: ImageSampler) -> bytes:
     alpha = image.texels.has_alpha
     levels = np.rint(255 * _texels(image, False)[..., : 3 + alpha].clip(0, 1)).astype(np.uint8)
     writer = png.Writer(*image.texels.size, greyscale=False, alpha=alpha)
@@ -68,43 +67,21 @@ def _png(image: ImageSampler) -> bytes:
     return file.getvalue()
 
 
-class MaterialFiles:
-    """Called with the shader's file name, it gives the files, except for the rasters' own PNGs."""
-
-    def __init__(self, samplers: Samplers, stem: str) -> None:
-        titles = {texels: title for title, texels in samplers.rasters.items()}
-        copies: dict[str, str] = {}  # by the texels' key, since an image may have two samplers
-        self._pngs: dict[str, bytes] = {}
-        self.bound: dict[str, str] = {}  # each sampler's file
-        for image, uniform in samplers.names.items():
-            if isinstance(image.texels, PackedImage):
-                self.bound[uniform] = titles[image.texels]
-                continue
-            name = copies.setdefault(image.texels.key, f"{stem}_image{len(copies) + 1}.png")
-            self._pngs[name] = self._pngs.get(name) or _png(image)
-            self.bound[uniform] = name
-
-    def __call__(self, shader: str) -> Mapping[str, bytes]:
-        if not self.bound:
-            return {}
-        # A baked set's material is NAME.tres, and may lie in the same folder.
-        material = f"{shader.removesuffix('.gdshader')}_material.tres"
-        imports = {f"{name}.import": _IMPORT for name in self.bound.values()}
-        return {material: self._material(shader).encode(), **self._pngs, **imports}
-
-    def _material(self, shader: str) -> str:
-        path = json.dumps(shader, ensure_ascii=False)
-        lines = [
-            '[gd_resource type="ShaderMaterial" format=3]',
-            "",
-            f'[ext_resource type="Shader" path={path} id="shader"]',
-            *(
-                f'[ext_resource type="Texture2D" path="{x}" id="{k}"]'
-                for k, x in self.bound.items()
-            ),
-            "",
-            "[resource]",
-            'shader = ExtResource("shader")',
-            *(f'shader_parameter/{uniform} = ExtResource("{uniform}")' for uniform in self.bound),
-        ]
-        return "\n".join([*lines, ""])
+def material_files(bound: Mapping[str, str], shader: str) -> dict[str, str]:
+    """`bound` holds each sampler's file, and `shader` is the name of the shader's."""
+    if not bound:
+        return {}
+    path = json.dumps(shader, ensure_ascii=False)
+    lines = [
+        '[gd_resource type="ShaderMaterial" format=3]',
+        "",
+        f'[ext_resource type="Shader" path={path} id="shader"]',
+        *(f'[ext_resource type="Texture2D" path="{x}" id="{k}"]' for k, x in bound.items()),
+        "",
+        "[resource]",
+        'shader = ExtResource("shader")',
+        *(f'shader_parameter/{uniform} = ExtResource("{uniform}")' for uniform in bound),
+    ]
+    # A baked set's material is NAME.tres, and may lie in the same folder.
+    material = f"{shader.removesuffix('.gdshader')}_material.tres"
+    return {material: "\n".join([*lines, ""]), **{f"{x}.import": _IMPORT for x in bound.values()}}

@@ -8,14 +8,12 @@ from functools import partial
 from typing import NamedTuple
 
 from ...codegen.shader.dialects import Dialect
-from ...errors.notices import warn
 from ...ir.ops import F32, I32
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels
-from ..baking.conversions import DROPPED
 from .entries import EntryPoint, Exported, Uniform
+from .losses import lacking
 from .text import Printed, built_in, comment, described, numbers, print_entries, stem
-from .threejs import lacking
 
 
 class Pin(NamedTuple):
@@ -38,7 +36,7 @@ class Editor(NamedTuple):
     image: Callable[[str], tuple[str, str]]  # an image's parameters, and its texture and sampler
     function: Callable[[str, Sequence[str], Sequence[Pin], Sequence[str]], str]
     steps: Callable[[str, Sequence[Pin], Sequence[Pin]], str]  # how the node calls a function
-    opening: str  # how to make the node. `{}` is the texture's name.
+    opening: str  # how to make the node
     on_images: str
 
 
@@ -49,11 +47,18 @@ _MESH = {
     "VertexColor": "float3",
 }
 _IMAGE = "Texture2D"
+MAX_ELEMENTS = 4096  # Direct3D 11 keeps all of a shader's constant arrays in one buffer
 
 
 def include_file(editor: Editor, exported: Exported) -> str:
     name, entry = stem(exported), exported.entry("", partial(editor.results, exported))
     printed = print_entries(editor.dialect, exported, [entry])
+    if printed.elements > MAX_ELEMENTS:
+        raise ValueError(
+            f"An HLSL shader's tables hold at most {MAX_ELEMENTS:,} elements, which is Direct3D "
+            f"11's limit, not {printed.elements:,}. Use fewer seeds of Perlin and noise1d, or put "
+            "the pattern in a pyrt.Raster, which becomes an image."
+        )
     lines, arguments = _wiring(editor, exported, entry)
     used = set(re.findall(r"\w+", " ".join([*lines, *arguments])))
     mesh = [Pin(x, type, _source(editor, x)) for x, type in _MESH.items() if x in used]
@@ -75,7 +80,7 @@ def include_file(editor: Editor, exported: Exported) -> str:
         _table(editor, "Further inputs, with their defaults:", sliders),
     )
     head = comment(
-        f"{name}, exported by pyrt for {editor.engine}. {editor.opening.format(name)}",
+        f"{name}, exported by pyrt for {editor.engine}. {editor.opening}",
         editor.steps(plain, [*mesh, *images], outputs),
         _table(editor, "Inputs, in this order:", [*mesh, *images]),
         _table(editor, "Outputs, in this order:", outputs),
@@ -94,12 +99,6 @@ def include_file(editor: Editor, exported: Exported) -> str:
         "#endif",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def note_dropped(engine: str, exported: Exported, names: Sequence[str]) -> None:
-    if names:
-        whose = f"{exported.file.name}'s {', '.join(names)}"
-        warn(f"A shader for {engine} {DROPPED.format(whose)}.")
 
 
 def _wiring(editor: Editor, exported: Exported, entry: EntryPoint) -> tuple[list[str], list[str]]:
@@ -123,7 +122,7 @@ def _wiring(editor: Editor, exported: Exported, entry: EntryPoint) -> tuple[list
         values["p"] = f"float3({uv(2, False)}, UV3.x)"
         values["normal"] = f"normalize(float3({uv(3, False)}.y, {uv(4, False)}))"
     bases = {name: re.sub("_d[xy]$", "", name) for name in entry.params}
-    lacked = lacking("Custom node's", set(bases.values()) - values.keys())
+    lacked = lacking(f"A mesh in {editor.engine}", set(bases.values()) - values.keys())
     widths = {bases[name]: len(parts) for name, parts in entry.params.items()}
     lines = [
         f"{editor.dialect.type(F32, width)} {name} = {(values | lacked)[name]};"

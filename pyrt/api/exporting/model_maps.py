@@ -40,6 +40,13 @@ MOST_TEXELS = 2048**2  # unless a size is given. A GPU holds these maps with no 
 MOST_IMAGES = 6  # of WebGL's 16 samplers, an engine's lights and the texture's images need the rest
 
 
+def checked_size(size: Size | None) -> tuple[int, int]:
+    sides = map_size(size, "flat")
+    if max(sides) > MAX_SIDE:
+        raise ValueError(f"A side of a shader's maps is at most {MAX_SIDE}, not {max(sides)}.")
+    return sides
+
+
 class ModelMaps:
     """`new_uvs` is the atlas, if it does not lie on the model's own UVs."""
 
@@ -54,11 +61,9 @@ class ModelMaps:
         self.new_uvs: Atlas | None = None
         self._numbers: dict[Node, Node] = {}
         self._stored: dict[Node, _Stored] = {}
-        sides = None if size is None and covers else map_size(size, "flat")
+        sides = None if size is None and covers else checked_size(size)
         if not fields:
             return
-        if sides and max(sides) > MAX_SIDE:
-            raise ValueError(f"A side of a shader's maps is at most {MAX_SIDE}, not {max(sides)}.")
         atlas, planes = _baked(fitted, list(fields.values()), sides, covers)
         for (node, field), plane in zip(fields.items(), planes, strict=True):
             if plane.min() == plane.max():

@@ -22,6 +22,7 @@ from ...scene.models.model import Origin
 from ...scene.models.normals import Floats, dot, unit
 from ...scene.models.repainting import substitute
 from ..baking.uv_check import NOTICEABLE
+from .importer import Importer
 
 Array = NDArray[np.float64]
 
@@ -38,7 +39,7 @@ class MeshSpace:
     """
 
     def __init__(
-        self, fitted: FittedModel, new_uvs: Atlas | None, reads_normal: bool, deforms: bool
+        self, fitted: FittedModel, new_uvs: Atlas | None, reads_normal: bool, importer: Importer
     ) -> None:
         self._model, self._chosen, self._new_uvs = fitted.mesh.model, fitted.chosen, new_uvs
         model, whole = self._model, fitted.mesh.transform
@@ -47,7 +48,7 @@ class MeshSpace:
         self._to_preview = np.vstack([np.transpose([[*x] for x in columns]), (0, 0, 0, 1)])
         self._origins = [part.origin for part in model.parts if part.origin]
         self._fold = self._largest_placing()
-        self.reasons = list(self._reasons(reads_normal, deforms))
+        self.reasons = list(self._reasons(reads_normal, importer))
         if self.reasons and not self._origins:
             self._origins = converting.origins(model, [False] * len(model.parts))
             self._fold = self._largest_placing()
@@ -74,10 +75,10 @@ class MeshSpace:
                 placing[:3] = middle
         return np.asarray(self._to_preview @ placing, np.float64)
 
-    def _reasons(self, reads_normal: bool, deforms: bool) -> Iterator[str]:
+    def _reasons(self, reads_normal: bool, importer: Importer) -> Iterator[str]:
         worn = [self._origins[k] for k in self._leaders] if self._origins else []
         moves = any("JOINTS_0" in x.said["attributes"] or "targets" in x.said for x in worn)
-        if moves and deforms:
+        if moves and importer.deforms:
             yield "the pattern would slide over its meshes as they bend"
         elif not all(map(self._is_placed, self._leaders)):
             yield (
@@ -87,6 +88,8 @@ class MeshSpace:
             )
         elif reads_normal and not all(map(self._is_turned, self._leaders)):
             yield "the preview's normals are not in that file"
+        elif importer.needs_gltf and not self._origins:
+            yield "the shader counts on the axes and units that the engine gives a glTF file"
         if self._new_uvs:
             yield "the maps lie on new UVs"
 

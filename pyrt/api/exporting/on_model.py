@@ -7,7 +7,6 @@ from itertools import compress
 from typing import TypeVar, cast
 
 from ...codegen.shader.names import commented
-from ...errors.notices import warn
 from ...ir.graph import Node, needed, substitute, variable
 from ...ir.ops import F32
 from ...library.mesh_stages import FittedModel
@@ -29,6 +28,8 @@ from ...shading.outputs import Outputs
 from ...tracing.recording import recording
 from ...tracing.tracer import Tracer, is_traced, lift
 from ...tracing.tree import leaves, map_leaves
+from .files import MODEL_COPY
+from .importer import Importer
 from .model_maps import ModelMaps
 from .model_space import MeshSpace
 from .pixels import MAP_UV
@@ -51,39 +52,38 @@ class OnModel(Material):
     `lacks_normals`  Whether no mesh has any for the engine to light it by, even in the .glb.
     `scale`     The preview's units in one of a mesh's own.
     `advice`    What to say in the shader's opening comment.
+    `note`      Why there is a .glb, if there is one.
     """
 
     def __init__(
         self,
-        stem: str,
         fitted: FittedModel,
         graph: MaterialGraph,
         stand_in: StandIn,
         size: Size | None,
-        deforms: bool,
+        importer: Importer,
     ) -> None:
-        """The `graph` was traced on the `stand_in`. `deforms` is as a `Target`'s."""
+        """The `graph` was traced on the `stand_in`."""
         self._graph, self._stand_in, model = graph, stand_in, fitted.mesh.model
         fitted = fitted._replace(named=graph.form.named)
         self._has_uv = model.uv is not None
         read, reads_normal = self._needs()
         self._maps = ModelMaps(fitted, stand_in.fields(read), size, graph.form.covers)
-        space = MeshSpace(fitted, self._maps.new_uvs, reads_normal, deforms)
+        space = MeshSpace(fitted, self._maps.new_uvs, reads_normal, importer)
         self._fold, self._back = (Affine.of(x.ravel().tolist()) for x in space.matrices)
         self.scale, self.is_flat = space.scale, space.is_flat
         self.lacks_normals = space.lacks_normals
         self.map_set = int(self._maps.new_uvs is not None)
         self.is_gltf = bool(space.reasons or model.parts[0].origin)
-        self.filename, self.files = None, dict[str, bytes]()
+        self.filename, self.files, self.note = None, dict[str, bytes](), ""
         worn = (part.name for part in compress(model.parts, fitted.chosen))
         where = "" if fitted.parts is None else f"{', '.join(dict.fromkeys(worn))} of "
         self.advice = f"It is made for {commented(f'{where}the model {model.name}')}."
         if space.reasons:
-            taken = model.name.casefold() == f"{stem}_model".casefold()
-            self.filename = f"{stem}_model{'2' * taken}.glb"
+            self.filename = MODEL_COPY
             self.files[self.filename] = glb(space.document())
             use = f"Use {self.filename} in place of the model's own file"
-            warn(f"{use}, because {', and '.join(space.reasons)}.")
+            self.note = f"{use}, because {', and '.join(space.reasons)}."
             self.advice += f" {use}: it is the same, with further UV sets."
 
     def outputs(self, p: SurfaceInteraction) -> Outputs:

@@ -5,19 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from ...codegen.shader.osl import OSL, helpers_for
 from ...ir.ops import F32
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, rgb
 from ..baking import conversions
 from ..baking.blender import SOCKETS
+from .converted import burleys_anisotropy
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
-from .osl_images import ImageFiles, define_image
+from .losses import lacking
+from .osl_images import define_image, stacked_png
 from .osl_script import script
 from .text import built_in, comment, numbers, print_entries, stem
-from .threejs import lacking
 
 _HIDDEN = 'string widget = "null"'
 # The inputs through which the mesh reaches the shader.
@@ -83,9 +82,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         tint, (metallic,) = found["specular_color"], found["metallic"]
         found["specular_color"] = tuple(conversions.white_on_metal(x, metallic) for x in tint)
     if "anisotropy" in inputs:
-        widths = conversions.ggx_widths(found["roughness"][0], found["anisotropy"][0])
-        roughness, anisotropy = conversions.burleys_anisotropy(*widths)
-        found |= {"roughness": (roughness,), "anisotropy": (np.minimum(anisotropy, 1.0),)}
+        found |= burleys_anisotropy(exported, p)
         found["tangent"] = exported.grain(p)
     if "sheen" in inputs:
         further["Sheen Weight"] = (1.0,)
@@ -132,7 +129,7 @@ def _from_mesh(exported: Exported, entry: EntryPoint) -> Iterator[str]:
     # Blender's other importers leave a mesh's own coordinates as they are in the file.
     axes = _Y_UP if not model or model.is_gltf else "vector({0})"
     passed = {"p": axes.format("Vector"), "normal": axes.format("own_normal"), **_PASSED}
-    passed |= lacking("Blender", (entry.params.keys() & SUPPLIED.keys()) - passed.keys())
+    passed |= lacking("A Blender mesh", (entry.params.keys() & SUPPLIED.keys()) - passed.keys())
     yield _SIDE
     if "normal" in entry.params:
         yield _OWN_NORMAL
@@ -152,8 +149,8 @@ def shader(exported: Exported) -> str:
     # `normal` is a type.
     entry = entry._replace(params={f"mesh_{own}": x for own, x in entry.params.items()})
     printed = print_entries(OSL, exported, [entry], define_image=define_image)
-    images = ImageFiles(printed.samplers, name)
-    passed = [f"found({own})" if own in images.bound else own for own, _ in printed.passed[0]]
+    bound = printed.samplers.copied("osl_image", stacked_png)
+    passed = [f"found({own})" if own in bound else own for own, _ in printed.passed[0]]
     lines.append(f"{printed.calls[0]}({', '.join([*entry.params, *passed, *entry.results])});")
     if "Normal" in entry.results:
         lines.append("Normal *= side;")
@@ -164,7 +161,7 @@ def shader(exported: Exported) -> str:
         *(_input(own, uniform) for own, uniform in printed.uniforms.items()),
         *(
             f'string {own} = "//{file}" [[ string label = "Image {k}" ]]'
-            for k, (own, file) in enumerate(images.bound.items(), 1)
+            for k, (own, file) in enumerate(bound.items(), 1)
         ),
         *(_output(own, width) for own, width in entry.results.items()),
     ]
@@ -175,10 +172,7 @@ def shader(exported: Exported) -> str:
     numbered |= {f"Rest_{k}": k + 1 for k in (1, 2, 3)}
     uv_sets = {own: number for own, number in numbered.items() if own in read}
     worn = (model.filename or "the model") if model else None
-    exported.beside = lambda file: {
-        f"{file}.py": script(name, file, images.bound, uv_sets, worn),
-        **images.copies,
-    }
+    exported.beside = lambda file: {f"{file}.py": script(name, file, bound, uv_sets, worn)}
     head = comment(
         f"{name}, exported by pyrt as a shader for Blender's Script node. It reads the texture at "
         "each point of the mesh, in the mesh's own space.",
@@ -188,6 +182,6 @@ def shader(exported: Exported) -> str:
         " ".join(exported.stand_ins),
         built_in(exported),
     )
-    finds = [_PATHS, _FINDS] if images.bound else []
+    finds = [_PATHS, _FINDS] if bound else []
     parts = head, helpers_for(printed.code + main), *finds, printed.code, main
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -18,7 +18,6 @@ from ...ir.graph import Function, variable
 from ...ir.ops import F32
 from ...maths.colors import from_srgb
 from ...tracing.tracer import Tracer, lift
-from .rasters import PackedImage
 from .samplers import Samplers
 
 _LEVEL = variable(F32)
@@ -48,25 +47,6 @@ def define_image(samplers: Samplers, shader: Shader, function: str, image: Image
     shader.define(function, [("i", "int"), *shader.passed[image]], "float4", lines)
 
 
-class ImageFiles:
-    """`bound` holds the file for each of the shader's inputs. `copies` are the texture's images."""
-
-    def __init__(self, samplers: Samplers, stem: str) -> None:
-        titles = {texels: title for title, texels in samplers.rasters.items()}
-        self.bound: dict[str, str] = {}
-        self.copies: dict[str, bytes] = {}
-        copied: dict[str, str] = {}  # by the texels' key, since an image may have two samplers
-        for image, name in samplers.names.items():
-            texels = image.texels
-            if isinstance(texels, PackedImage):
-                self.bound[name] = titles[texels]
-                continue
-            if texels.key not in copied:
-                copied[texels.key] = f"{stem}_osl_image{len(copied) + 1}.png"
-                self.copies[copied[texels.key]] = _png(texels)
-            self.bound[name] = copied[texels.key]
-
-
 def _pictures(texels: Texels) -> Iterator[np.ndarray]:
     *rgb, alpha = texels.read(np.arange(np.prod(texels.size), dtype=np.int32), color=False)
     for channels in [rgb, [alpha] * 3][: 1 + texels.has_alpha]:
@@ -77,7 +57,8 @@ def _pictures(texels: Texels) -> Iterator[np.ndarray]:
             yield np.rint(values * (2**texels.bits - 1)).astype(f">u{texels.bits // 8}")
 
 
-def _png(texels: Texels) -> bytes:
+def stacked_png(image: ImageSampler) -> bytes:
+    texels = image.texels
     rows = [row.tobytes() for picture in _pictures(texels) for row in picture]
     writer = png.Writer(texels.size[0], len(rows), greyscale=False, bitdepth=min(texels.bits, 16))
     writer.write_packed(file := io.BytesIO(), rows)

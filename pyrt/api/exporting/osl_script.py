@@ -92,8 +92,8 @@ material.use_fake_user = not material.users  # so that it is saved even if nothi
 
 def script(
     name: str, shader: str, images: Mapping[str, str], uv_sets: Mapping[str, int], model: str | None
-) -> bytes:
+) -> str:
     """`images` and `uv_sets` are by the shader's inputs. `model` is the one that it is made for."""
     given = {"NAME": name, "SHADER": shader, "IMAGES": images, "UV_SETS": uv_sets, "MODEL": model}
     lines = (f"{key} = {pformat(value, sort_dicts=False)}\n" for key, value in given.items())
-    return (_HEAD + "".join(lines) + _BODY).encode()
+    return _HEAD + "".join(lines) + _BODY

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from ...codegen.shader.names import Names, commented
 from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler
 from ...ir.graph import Table
 from ...ir.ops import F32, I32
-from .rasters import PackedImage
+from .files import STEM
+from .rasters import PackedImage, RasterImage
 
 _LOADER = """
 function loadImage(url, colorSpace) {
@@ -36,15 +38,38 @@ class Samplers:
             for image in images
         }
         self._titles = {
-            image: f"{stem}_{own[image]}.png" if image in own else image.texels.title
+            image: f"{STEM}_{own[image]}.png" if image in own else image.texels.title
             for image in images
         }
+        self._written: dict[str, Callable[[], bytes]] = {
+            self._titles[image]: image.texels.png
+            for image in images
+            if isinstance(image.texels, PackedImage)
+        }
+
+    def copied(self, kind: str, png: Callable[[ImageSampler], bytes]) -> dict[str, str]:
+        """Has the export also write the texture's own images. Returns each sampler's file."""
+        copies: dict[str, str] = {}  # by the texels' key, since an image may have two samplers
+        for image in self._unwritten():
+            title = copies.setdefault(image.texels.key, f"{STEM}_{kind}{len(copies) + 1}.png")
+            self._titles[image], self._written[title] = title, partial(png, image)
+        return {name: self._titles[image] for image, name in self.names.items()}
+
+    def files(self) -> dict[str, bytes]:
+        """The images that the export writes, by name."""
+        return {title: png() for title, png in self._written.items()}
 
     @property
-    def rasters(self) -> dict[str, PackedImage]:
-        """By the names of their files."""
-        found = ((title, image.texels) for image, title in self._titles.items())
-        return {title: texels for title, texels in found if isinstance(texels, PackedImage)}
+    def own_images(self) -> dict[str, str | None]:
+        """Those of the texture that the user must supply, each with its file if it has one."""
+        return {image.texels.title: image.texels.path for image in self._unwritten()}
+
+    @property
+    def has_rasters(self) -> bool:
+        return any(isinstance(image.texels, RasterImage) for image in self.names)
+
+    def _unwritten(self) -> list[ImageSampler]:
+        return [image for image, title in self._titles.items() if title not in self._written]
 
     def define(self, shader: Shader, function: str, image: ImageSampler) -> None:
         name, dialect, (width, height) = self.names[image], shader.dialect, image.texels.size
@@ -65,7 +90,7 @@ class Samplers:
         ) + (
             " An image that pyrt wrote holds numbers in its bytes, so it must not be compressed or "
             "resized."
-            if self.rasters
+            if self._written
             else ""
         )
 

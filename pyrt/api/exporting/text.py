@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from ...codegen.shader.constants import define_table
+from ...codegen.shader.constants import define_table, elements
 from ...codegen.shader.dialects import GLSL, Dialect
 from ...codegen.shader.names import Names, commented, identifier
 from ...codegen.shader.printer import Body, Shader, Typed, invoke, literal
@@ -31,6 +31,7 @@ class Printed(NamedTuple):
     calls: list[str]  # each entry's name
     uniforms: dict[str, Uniform]  # by name; in WGSL, the members of one struct
     numbers: int  # in the tables
+    elements: int  # in the tables' constant arrays
     samplers: Samplers
     # For each entry, the uniforms and images that it takes between its parameters and its results.
     passed: list[list[Typed]]
@@ -71,7 +72,7 @@ def print_entries(
     nodes = list(walk_calls(node for entry in entries for node in entry.outputs))
     tables = dict.fromkeys(node.attr for node in nodes if node.op == "row")
     size, samplers = sum(table.rows.size for table in tables), Samplers(tables, name)
-    exported.rasters = samplers.rasters
+    exported.samplers = samplers
     if size > (MAX_STORED if stored else MAX_NUMBERS):
         raise ValueError(
             f"A shader's tables hold at most {MAX_NUMBERS:,} numbers, or {MAX_STORED:,} as "
@@ -116,7 +117,11 @@ def print_entries(
             shader.define_procedure(call, typed, results, body.lines)
         else:
             shader.define(call, typed, results[0][1], [*body.lines, f"return {results[0][2]};"])
-    return Printed("\n\n".join(shader.definitions), calls, named, size, samplers, further)
+    code, count = (
+        "\n\n".join(shader.definitions),
+        sum(map(elements, tables.keys() - samplers.names)),
+    )
+    return Printed(code, calls, named, size, count, samplers, further)
 
 
 def _as_parameters(

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...codegen.shader.dialects import GLSL
-from ...errors.notices import remedy, warn
-from ...ir.ops import F32, I32
+from ...errors.notices import warn
+from ...ir.ops import I32
 from ...maths.vec import Vec3
-from ...shading.interaction import Surface
 from ...shading.parameters import Channels
 from ...shading.unlit import look
-from ...tracing.tree import leaves
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
+from .losses import lacking
 from .text import Printed, built_in, comment, glsl_uniforms, numbers, print_entries, stem
 
 if TYPE_CHECKING:
@@ -119,10 +118,6 @@ _ATTRIBUTES: dict[str, tuple[list[int], list[str]]] = {
 _UPRIGHT = """
 uniform bool flipV;
 vec2 upright(vec2 given) { return vec2(given.x, flipV ? 1.0 - given.y : given.y); }"""
-GIVE_MODEL = "To keep it, " + remedy(
-    desktop="give --model (model= in Python).",
-    site="drop the model here, and export from its view.",
-)
 _ON_MODEL = """\
   const material = createMaterial();
   model.traverse((part) => {
@@ -150,7 +145,7 @@ class Wiring(NamedTuple):
     def of(printed: Printed, entries: Sequence[EntryPoint], model: OnModel | None) -> Wiring:
         # A change across a pixel, such as uv_dx, needs its varying too.
         read = {name.removesuffix("_dx") for each in entries for name in each.params}
-        lacked = lacking("Three.js", (SUPPLIED.keys() & read) - _FROM_MESH.keys())
+        lacked = lacking("A Three.js mesh", (SUPPLIED.keys() & read) - _FROM_MESH.keys())
         values = {name: row[1] for name, row in _FROM_MESH.items()}
         passed = {name: row[2] for name, row in _FROM_MESH.items()} | lacked | _PIXEL
         if model:
@@ -180,20 +175,6 @@ class Wiring(NamedTuple):
 def _declared(name: str, usual: Sequence[int], macros: Sequence[str]) -> str:
     line, unless = f"attribute vec{len(usual)} {name};", (f"!defined({x})" for x in macros)
     return f"\n#if {' && '.join(unless)}\n{line}\n#endif" if macros else f"\n{line}"
-
-
-def lacking(engine: str, names: Iterable[str]) -> dict[str, str]:
-    """The GLSL for each attribute that the engine's meshes lack, of which it gives notice."""
-    found = {name: _default(name) for name in sorted(names)}
-    for name, value in found.items():
-        warn(f"A {engine} mesh has no p.{name}, so it is {value} throughout. {GIVE_MODEL}")
-    return found
-
-
-def _default(name: str) -> str:
-    """The GLSL for an attribute of a surface that does not measure it."""
-    parts = leaves(Surface().measure(SUPPLIED[name], Vec3(0.0, 0.0, 1.0)))
-    return f"{GLSL.type(F32, len(parts))}({numbers(parts)})" if parts[1:] else numbers(parts)
 
 
 def module(exported: Exported) -> str:

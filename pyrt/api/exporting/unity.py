@@ -8,7 +8,8 @@ from ...codegen.shader.hlsl import HLSL
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, rgb
 from .entries import Exported
-from .hlsl_node import Editor, Pin, include_file, note_dropped
+from .hlsl_node import Editor, Pin, include_file
+from .losses import note_lost
 
 _LACKED = "specular", "specular_color", "ior", "transmission", "sheen", "anisotropy"
 
@@ -81,5 +82,5 @@ def shader(exported: Exported) -> str:
     lacked = [name for name in _LACKED if name in exported.inputs]
     if exported.graph.form.parameters.is_matte:  # as in a set, its roughness of 1 serves
         lacked = [name for name in lacked if name != "specular"]
-    note_dropped(UNITY.engine, exported, lacked)
+    note_lost(UNITY.engine, exported, lacked)
     return include_file(UNITY, exported)

@@ -8,10 +8,13 @@ import numpy as np
 
 from ...codegen.shader.hlsl import HLSL
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, Parameters, grey, rgb
+from ...shading.parameters import Channels, Parameters, rgb
 from ..baking import conversions
+from .converted import ggx_widths, grey_reflectance
 from .entries import Exported
-from .hlsl_node import Editor, Pin, include_file, note_dropped
+from .files import FILE
+from .hlsl_node import Editor, Pin, include_file
+from .losses import lost_hue, note_lost
 
 
 def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
@@ -27,10 +30,7 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         "Roughness": one("roughness"),
     }
     if inputs.keys() & {"specular", "specular_color", "ior"}:
-        (ior,), (specular,), tint = one("ior"), one("specular"), one("specular_color")
-        reflectance = grey(
-            tuple(conversions.dielectric_reflectance(ior, x, specular) for x in tint)
-        )
+        reflectance = grey_reflectance(exported, p)
         found["Specular"] = (np.minimum(conversions.unreals_specular(reflectance), 1.0),)
     if exported.is_bumpy:
         found["Normal"] = exported.normal(p)
@@ -47,8 +47,7 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     if "sheen" in inputs:
         found["FuzzColor"] = one("sheen")
     if "anisotropy" in inputs:
-        widths = conversions.ggx_widths(found["Roughness"][0], one("anisotropy")[0])
-        roughness, anisotropy = conversions.unreals_anisotropy(*widths)
+        roughness, anisotropy = conversions.unreals_anisotropy(*ggx_widths(exported, p))
         found |= {"Roughness": (roughness,), "Anisotropy": (anisotropy,)}
         found["Tangent"] = exported.grain(p)
     return found
@@ -89,8 +88,8 @@ UNREAL = Editor(
     image=lambda name: (f"Texture2D {name}, SamplerState s_{name}", f"{name}, s_{name}"),
     function=_function,
     steps=_code,
-    opening="Put this file in the project's Shaders folder, and name it {0}.ush. In a material, "
-    "add a Custom node, with /Project/{0}.ush among its Include File Paths. The first output is "
+    opening=f"Put this file in the project's Shaders folder, as {FILE}. In a material, "
+    f"add a Custom node, with /Project/{FILE} among its Include File Paths. The first output is "
     "the node's own, and the rest are Additional Outputs. Connect each to the material's input of "
     "its name. For a Normal or a Tangent, untick the material's Tangent Space Normal.",
     on_images="Give each image through a Texture Object. Set its compression to UserInterface2D, "
@@ -100,11 +99,9 @@ UNREAL = Editor(
 
 
 def shader(exported: Exported) -> str:
-    inputs, lost = exported.inputs, []
-    if "specular_color" in inputs and len(set(inputs["specular_color"].outputs)) > 1:
-        lost.append("specular_color's hue")
+    inputs, lost = exported.inputs, lost_hue(exported)
     usual = Parameters(()).sheen_roughness
     if "sheen" in inputs and inputs["sheen_roughness"].numbers != (float(np.float32(usual)),):
         lost.append("sheen_roughness")
-    note_dropped(UNREAL.engine, exported, lost)
+    note_lost(UNREAL.engine, exported, lost)
     return include_file(UNREAL, exported)

@@ -32,12 +32,16 @@ def _from_local_array(shader: Shader, table: Table) -> list[str]:
     return [*textwrap.wrap(array, _LINE, break_on_hyphens=False), f"return {read};"]
 
 
+def elements(table: Table) -> int:
+    """In its constant arrays. A long table of single numbers is packed four to an element."""
+    count = len(table.rows)
+    return -(-count // 4) if table.width == 1 and count > PAGE else count
+
+
 def _from_pages(shader: Shader, table: Table) -> list[str]:
-    """A long table of single numbers is packed four to an element, and split into pages."""
     rows = table.rows
-    packed = table.width == 1 and len(rows) > PAGE
-    if packed:
-        rows = np.resize(rows, (-(-len(rows) // 4), 4))
+    if packed := elements(table) < len(rows):
+        rows = np.resize(rows, (elements(table), 4))
     lines = []
     span = PAGE * (4 if packed else 1)
     for page, first in enumerate(range(0, len(rows), PAGE)):

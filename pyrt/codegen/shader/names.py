@@ -26,7 +26,7 @@ class Names:
         self._prefix, self._taken = prefix, set(reserved)
 
     def new(self, text: str) -> str:
-        name = stem = self._prefix + identifier(text)
+        name = stem = re.sub(r"^(?=\d)", "_", self._prefix + identifier(text))
         count = 1
         while name in self._taken:
             count += 1
