@@ -72,7 +72,7 @@ def test_the_pattern_stays_on_a_skinned_model_in_two_poses(blender, tmp_path):
 def test_the_script_asks_for_the_copy_of_the_model(blender, tmp_path):
     pyrt.export(placed, "osl", model=pyrt.Mesh.load(skinned())).save(tmp_path / "shader.osl")
     blender.plate(1)
-    with pytest.raises(RuntimeError, match=r"Import placed_model\.glb"):
+    with pytest.raises(RuntimeError, match=r"Import shader_model\.glb"):
         blender.run_script(tmp_path / "shader.osl.py")
 
 

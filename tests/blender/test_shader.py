@@ -8,6 +8,7 @@ import png
 import pytest
 
 import pyrt
+from pyrt.library.texture_file import from_text
 from pyrt.library import texture_file
 from pyrt.shading.raster_settings import rasters_of
 from tests.cli.test_osl import UNRULY, WORDS, on_words
@@ -193,7 +194,7 @@ def test_a_saved_project_can_move(blender, wear, tmp_path_factory, tmp_path):
 
 def test_images_are_found_beside_the_shader_too(blender, wear):
     wear("coral")
-    blender.set_inputs({"Image 1": "//coral_raster1.png"})
+    blender.set_inputs({"Image 1": "//shader_raster1.png"})
     assert_agree(seen(blender), flat(baked("coral")))
 
 
@@ -223,3 +224,8 @@ def test_every_output_that_has_a_socket_is_linked_to_it(blender, wear):
     outputs = blender.sockets()["outputs"]
     assert (outputs.pop("Height"), outputs.pop("Occlusion")) == ([], [])
     assert len(outputs) == 18 and all(links == [name] for name, links in outputs.items())
+
+
+def test_a_file_and_a_parameter_may_have_the_names_of_the_shaders_own_variables(blender, wear):
+    wear(from_text("def texture(p, _2d=0.25, Vector=2.0): return _2d * Vector", "side.py"))
+    assert abs(seen(blender) - 0.5).max() < 1e-3

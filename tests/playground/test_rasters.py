@@ -67,3 +67,18 @@ def test_a_displaced_plane_is_exported_as_its_mesh(playground):
         assert playground.export(label)[0] == name
     for label, wanted in ("OSL for Blender", "texture.osl"), ("MaterialX", "texture.mtlx"):
         assert wanted in zipfile.ZipFile(io.BytesIO(playground.export(label)[1])).namelist()
+
+
+def test_on_a_phone_an_exports_note_replaces_the_last_and_covers_no_button(playground):
+    playground.page.set_viewport_size({"width": 375, "height": 667})
+    assert playground.run(CODE) == "done"
+    playground.button("Export").click()
+    playground.export("Godot shader")
+    playground.page.wait_for_timeout(1100)  # a note that has only just come is kept
+    assert playground.export("Lit Three.js")[0] == "texture_threejs-lit.zip"
+    playground.until(playground.tray).to_contain_text("Saved texture_threejs-lit.zip")
+    assert "godot" not in playground.tray.inner_text()
+    playground.page.evaluate("new Promise((x) => requestAnimationFrame(() => setTimeout(x)))")
+    pressed = playground.button("Lit Three.js").bounding_box()
+    assert pressed["y"] + pressed["height"] <= playground.tray.bounding_box()["y"]
+    assert playground.button("Close").bounding_box()["y"] > 0
