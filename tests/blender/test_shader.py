@@ -8,8 +8,8 @@ import png
 import pytest
 
 import pyrt
-from pyrt.library.texture_file import from_text
 from pyrt.library import texture_file
+from pyrt.library.texture_file import from_text
 from pyrt.shading.raster_settings import rasters_of
 from tests.cli.test_osl import UNRULY, WORDS, on_words
 from tests.eager import map_of
