@@ -18,10 +18,15 @@ SIZE = 8192
 MAX_OCTAVES = 12
 
 
-@lru_cache(maxsize=16)
 def hashes(seed: int) -> Table:
+    # The cache must hold plain ints: an export's seed is traced, and cannot be compared later.
+    return _hashes(int(checks.whole("seed", seed, 0, checks.MAX_SEED)))
+
+
+@lru_cache(maxsize=16)
+def _hashes(seed: int) -> Table:
     """fract(sin(n) · 10⁴) in float64. In float32 it would differ from one device to the next."""
-    first = checks.whole("seed", seed, 0, checks.MAX_SEED) * float(SIZE)
+    first = seed * float(SIZE)
     return Table("hashes", np.sin(first + np.arange(SIZE, dtype=np.float64)) * 1e4 % 1)
 
 

@@ -123,3 +123,8 @@ def test_bake_suggests_its_own_word_for_to(capsys):
     with pytest.raises(SystemExit):
         main(["bake", "hash", "--to", "godot"])
     assert "Did you mean --for?" in capsys.readouterr().err
+
+
+def test_an_export_leaves_no_traced_seed_behind():
+    pyrt.export("rings", seed=771)
+    assert pyrt.Rings(seed=771).rotated((1, 0, 0), 10).seed == 771
