@@ -111,14 +111,14 @@ def mask_row(name: str, mask: Mask) -> list[str]:
     ]
 
 
-def cobbles_row(side: int) -> list[str]:
-    bake = partial(pyrt.bake, "mossy_cobbles", "all", side, samples=1, workers=1)
+def cobbles_row(side: int, samples: int) -> list[str]:
+    bake = partial(pyrt.bake, "mossy_cobbles", "all", side, samples=samples, workers=1)
     whole = seconds(bake, 3)
     with mock.patch.multiple(
         pyrt.Raster, blurred=lambda self, _: self, slope_blurred=lambda self, *_: self
     ):
         plain = seconds(bake, 3)
-    return [f"{side}²", f"{plain:.2f}", f"{whole:.2f}", f"{whole / plain:.2f}"]
+    return [f"{side}², {samples}", f"{plain:.2f}", f"{whole:.2f}", f"{whole / plain:.2f}"]
 
 
 def growth_row(name: str, joints: bool = False) -> list[str]:
@@ -140,8 +140,13 @@ def main() -> None:
         (mask_row(*each) for each in masks().items()),
     )
     print_table(
-        ("`mossy_cobbles`, all maps, 1 sample", "With no blurs, s", "With both, s", "Ratio"),
-        map(cobbles_row, (512, SIDE)),
+        (
+            "`mossy_cobbles`, all maps: size and samples",
+            "With no blurs, s",
+            "With both, s",
+            "Ratio",
+        ),
+        map(cobbles_row, (512, SIDE, SIDE), (1, 1, 16)),
     )
     print_table(
         (f"Stones at {TENTH}² and {SIDE}²", "Time, ms", "Ratio", "Peak, MB", "Ratio"),

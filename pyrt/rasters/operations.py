@@ -55,9 +55,13 @@ def distance(texels: Floats, wrap: bool) -> Floats:
 def downhill(heights: Floats, wrap: bool) -> Floats:
     """The way down as (u, v), in tile widths, with a length of 1 where the slope is the usual."""
     around = splines.bordered(heights, wrap, 1)[..., 0]
-    left, up = around[1:-1, :-2] - around[1:-1, 2:], around[2:, 1:-1] - around[:-2, 1:-1]
-    usual = math.sqrt(np.mean(np.square(left, dtype=float) + np.square(up, dtype=float))) or 1.0
-    return np.stack([left / usual, up * (heights.shape[1] / len(heights) / usual)], axis=-1)
+    ways = np.empty((*heights.shape[:2], 2), np.float32)
+    np.subtract(around[1:-1, :-2], around[1:-1, 2:], out=ways[..., 0])
+    np.subtract(around[2:, 1:-1], around[:-2, 1:-1], out=ways[..., 1])
+    squares = sum(np.square(row, dtype=float).sum() for row in ways)
+    ways *= np.float32(1 / (math.sqrt(squares / heights.size) or 1))
+    ways[..., 1] *= np.float32(heights.shape[1] / len(heights))
+    return ways
 
 
 def occlusion(heights: Floats, radius: float, depth: float, wrap: bool) -> Floats:
