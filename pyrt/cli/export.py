@@ -111,11 +111,8 @@ def _note_namesakes(path: Path, text: ShaderText) -> None:
     old = (x for x in map(path.with_name, text.files) if x.is_file())
     others = {path.with_suffix(f".{each.ending}") for each in TARGETS.values()} - {path}
     if namesakes := sorted(x.name for x in others if x.is_file()):
-        reading = inputs.own_reading.set(True)
-        try:
+        with inputs.unwatched():
             changed = [x.name for x in old if x.read_bytes() != text.files[x.name]]
-        finally:
-            inputs.own_reading.reset(reading)
         if changed:
             note(
                 f"This changes {', '.join(changed)}, which {', '.join(namesakes)} may read too. "

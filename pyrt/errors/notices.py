@@ -4,10 +4,11 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from traceback import walk_stack
 
+from ..tracing.recording import holding
 from .location import is_guest
 
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
@@ -43,11 +44,8 @@ def warn(message: str) -> None:
 def collected() -> Iterator[list[str]]:
     """This thread's notices, in place of warnings. `catch_warnings` would take every thread's."""
     notices: list[str] = []
-    token = _collector.set(notices)
-    try:
+    with holding(_collector, notices):
         yield notices
-    finally:
-        _collector.reset(token)
 
 
 def announce(work: str, share: float | None = None) -> None:
@@ -59,10 +57,5 @@ def announce(work: str, share: float | None = None) -> None:
         listen(work, share)
 
 
-@contextmanager
-def listening(listen: Listener) -> Iterator[None]:
-    token = _listener.set(listen)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+def listening(listen: Listener) -> AbstractContextManager[None]:
+    return holding(_listener, listen)

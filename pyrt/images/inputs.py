@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+
+from ..tracing.recording import holding
 
 
 class WasRead(ValueError):
@@ -71,3 +73,8 @@ def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
         status = os.stat(path)
         return status.st_dev, status.st_ino
     return None
+
+
+def unwatched() -> AbstractContextManager[None]:
+    """Within it, a look at an old output does not make that an input of the command."""
+    return holding(own_reading, True)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from weakref import WeakValueDictionary
 
@@ -18,6 +17,7 @@ from ..ir.graph import Table
 from ..ir.ops import I32, Array
 from ..maths.vec import Field
 from ..tracing.control import lookup, select
+from ..tracing.recording import holding
 from ..tracing.tracer import Tracer, is_traced, lift
 from .color_spaces import SRGB
 from .decoded import Decoded, Levels, check_dimensions
@@ -131,11 +131,6 @@ def _sampler(texels: Texels, srgb: bool) -> ImageSampler:
     return _samplers.setdefault((texels.key, srgb), ImageSampler(texels, srgb))
 
 
-@contextmanager
-def through_samplers(wanted: bool = True) -> Iterator[None]:
+def through_samplers(wanted: bool = True) -> AbstractContextManager[None]:
     """Within it, a trace reads each image through an ImageSampler."""
-    token = _exporting.set(wanted)
-    try:
-        yield
-    finally:
-        _exporting.reset(token)
+    return holding(_exporting, wanted)

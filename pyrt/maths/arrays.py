@@ -1,11 +1,10 @@
 """The arrays that a texture gets on NumPy, and the setting in which it is called."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 import numpy as np
 
-from ..tracing.recording import texture_points
+from ..tracing.recording import holding, texture_points
 from ..tracing.symbolic import Field
 from ..tracing.tracer import Tracer
 from ..tracing.vectors.values import FieldArray as FieldArray
@@ -18,12 +17,7 @@ def for_texture(field: Field) -> Field:
     return field.copy() if isinstance(field, np.ndarray | Tracer) else field
 
 
-@contextmanager
-def in_texture(field: Field) -> Iterator[None]:
+def in_texture(field: Field) -> AbstractContextManager[None]:
     """The setting for a call of a user's function, at points of which this is one coordinate."""
     count = -1 if isinstance(field, Tracer) else len(field) if np.ndim(field) == 1 else None
-    token = texture_points.set(count)
-    try:
-        yield
-    finally:
-        texture_points.reset(token)
+    return holding(texture_points, count)

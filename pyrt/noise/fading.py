@@ -7,8 +7,8 @@ exporter, which knows the pixel, puts the answer in its place.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..ir import graph
 from ..ir.graph import Function, Node, variable
 from ..ir.ops import F32
 from ..maths.vec import Field
+from ..tracing.recording import holding
 from ..tracing.tracer import Tracer, is_traced, lift
 
 # By the number of a point's axes.
@@ -30,13 +31,8 @@ _WHOLE, _GONE = 0.25, 1.0
 _wanted = ContextVar("fading", default=False)
 
 
-@contextmanager
-def fading(wanted: bool = True) -> Iterator[None]:
-    token = _wanted.set(wanted)
-    try:
-        yield
-    finally:
-        _wanted.reset(token)
+def fading(wanted: bool = True) -> AbstractContextManager[None]:
+    return holding(_wanted, wanted)
 
 
 def is_footprint(node: Node) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
@@ -15,6 +15,7 @@ import numpy as np
 from ..backends.engine import IN_BROWSER
 from ..backends.executors import count_workers
 from ..ir.buffer import Buffer
+from ..tracing.recording import holding
 from ..tracing.tree import leaves
 
 T = TypeVar("T")
@@ -35,13 +36,8 @@ class Lease:
     def __init__(self, workers: int | None) -> None:
         self.workers, self.held = workers, set[_Entry]()
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        token = _lease.set(self)
-        try:
-            yield
-        finally:
-            _lease.reset(token)
+    def in_use(self) -> AbstractContextManager[None]:
+        return holding(_lease, self)
 
 
 _lease: ContextVar[Lease | None] = ContextVar("lease", default=None)

@@ -29,7 +29,7 @@ from ..tracing.inputs import Inputs, Layout
 from ..tracing.layout import Composite, point_axes
 from ..tracing.limit import size_limit, tracing_for
 from ..tracing.rebinding import call_users
-from ..tracing.recording import recording
+from ..tracing.recording import holding, recording
 from ..tracing.tracer import Tracer, lift
 from ..tracing.vectors.values import components
 from . import cache, passes
@@ -161,21 +161,18 @@ class _Compiled(Pass):
 
 @contextmanager
 def _tracing(own: Drawing) -> Iterator[None]:
-    token = drawing.set(own)
-    try:
-        with (
-            recording(),
-            refusals(),
-            tracing_for("wasm"),  # a raster has many texels, however small the picture is
-            size_limit(),
-            point_axes(1),
-            in_texture(Tracer(own.u)),
-            through_samplers(False),
-            fading(False),
-        ):
-            yield
-    finally:
-        drawing.reset(token)
+    with (
+        holding(drawing, own),
+        recording(),
+        refusals(),
+        tracing_for("wasm"),  # a raster has many texels, however small the picture is
+        size_limit(),
+        point_axes(1),
+        in_texture(Tracer(own.u)),
+        through_samplers(False),
+        fading(False),
+    ):
+        yield
 
 
 class Drawn(_Compiled):

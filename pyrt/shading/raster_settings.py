@@ -1,21 +1,18 @@
 """What those who run a texture tell its rasters: how large to be, and whether to be filled."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+
+from ..tracing.recording import holding
 
 baked_side: ContextVar[int | None] = ContextVar("baked_side", default=None)
 blanks: ContextVar[set[object] | None] = ContextVar("blanks", default=None)
 
 
-@contextmanager
-def rasters_of(side: int | None) -> Iterator[None]:
+def rasters_of(side: int | None) -> AbstractContextManager[None]:
     """Within it, a raster with no size of its own follows a bake of this side, if one is given."""
-    token = baked_side.set(side or baked_side.get())
-    try:
-        yield
-    finally:
-        baked_side.reset(token)
+    return holding(baked_side, side or baked_side.get())
 
 
 @contextmanager
@@ -26,8 +23,5 @@ def blank_rasters() -> Iterator[set[object]]:
     otherwise than a kernel's, so each raster would be filled a second time.
     """
     met: set[object] = set()
-    token = blanks.set(met)
-    try:
+    with holding(blanks, met):
         yield met
-    finally:
-        blanks.reset(token)

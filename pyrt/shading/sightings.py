@@ -1,10 +1,11 @@
 """Lets an audit see which textures are called, and at which points."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
 from ..maths.vec import Vec3
+from ..tracing.recording import holding
 
 Listener = Callable[[object, Vec3], None]
 
@@ -16,11 +17,6 @@ def note_call(texture: object, p: Vec3) -> None:
         listener(texture, p)
 
 
-@contextmanager
-def sightings(listener: Listener) -> Iterator[None]:
+def sightings(listener: Listener) -> AbstractContextManager[None]:
     """Tells the listener of each texture and its points, just before this thread calls it."""
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+    return holding(_listener, listener)

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from ..ir.graph import Node, Rate, walk
 from ..ir.interpreter import evaluate
 from ..ir.ops import Array
+from .recording import holding
 
 _Inputs = tuple[Mapping[Node, Node], set[Node]]  # each uniform's constant, and those asked about
 _traces: ContextVar[tuple[_Inputs, ...]] = ContextVar("traces", default=())
@@ -20,11 +21,8 @@ _traces: ContextVar[tuple[_Inputs, ...]] = ContextVar("traces", default=())
 def knowing(constants: Mapping[Node, Node]) -> Iterator[set[Node]]:
     """Gives a set, which gains each of these uniforms that an answer has depended on."""
     asked: set[Node] = set()
-    token = _traces.set((*_traces.get(), (constants, asked)))
-    try:
+    with holding(_traces, (*_traces.get(), (constants, asked))):
         yield asked
-    finally:
-        _traces.reset(token)
 
 
 def value_now(node: Node) -> Array | None:

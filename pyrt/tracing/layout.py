@@ -5,8 +5,8 @@ They are NumPy's, with −1 for the length of the points' axis: (−1, 3) for co
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, Literal
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .mutation import Selection
-from .recording import texture_points
+from .recording import holding, texture_points
 from .symbolic import Field, Operators, Symbolic, TraceError
 from .tree import Record
 
@@ -26,14 +26,9 @@ LONGEST_VECTOR = 4
 _points: ContextVar[Dims] = ContextVar("points", default=(-1,))
 
 
-@contextmanager
-def point_axes(count: int) -> Iterator[None]:
+def point_axes(count: int) -> AbstractContextManager[None]:
     """Traces for points that lie along this many axes, as those of an image lie along two."""
-    token = _points.set(tuple(range(-1, -1 - count, -1)))
-    try:
-        yield
-    finally:
-        _points.reset(token)
+    return holding(_points, tuple(range(-1, -1 - count, -1)))
 
 
 def point_dims() -> Dims:

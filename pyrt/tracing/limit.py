@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from numbers import Integral
 
 from ..ir.graph import Node, watcher
-from .recording import in_users_code
+from .recording import holding, in_users_code
 from .tracer import TraceError
 
 MAX_NODES = 200_000
@@ -23,18 +23,13 @@ class TooLarge(TraceError):
     """Tracing it in another way would not help."""
 
 
-@contextmanager
-def tracing_for(backend: str, *counts: object) -> Iterator[None]:
+def tracing_for(backend: str, *counts: object) -> AbstractContextManager[None]:
     """Under `auto`, a long function is not compiled for a job that NumPy would finish sooner.
 
     The job's points are the product of `counts`, which its caller may not have checked yet.
     """
     points = math.prod(int(count) for count in counts if isinstance(count, Integral))
-    token = _has_few_points.set(backend == "auto" and points < FEW_POINTS)
-    try:
-        yield
-    finally:
-        _has_few_points.reset(token)
+    return holding(_has_few_points, backend == "auto" and points < FEW_POINTS)
 
 
 @contextmanager
@@ -56,8 +51,5 @@ def size_limit() -> Iterator[None]:
                 'or give backend="wasm".'
             )
 
-    token = watcher.set(note)
-    try:
+    with holding(watcher, note):
         yield
-    finally:
-        watcher.reset(token)

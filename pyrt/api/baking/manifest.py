@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
 from ...errors.notices import warn
@@ -40,7 +39,7 @@ def _short(value: float | tuple[float, ...]) -> object:
 def digest(content: bytes | Path) -> str:
     if isinstance(content, bytes):
         return hashlib.sha256(content).hexdigest()
-    with _own_reading(), content.open("rb") as file:
+    with inputs.unwatched(), content.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -106,7 +105,7 @@ def note_orphans(model: Path, batch: Batch) -> None:
 
 def _read(manifest: Path) -> dict[str, object]:
     try:
-        with _own_reading(), manifest.open("rb") as file:
+        with inputs.unwatched(), manifest.open("rb") as file:
             said = json.loads(file.read(_LONGEST))
         return dict(said) if said["generator"] == "pyrt" else {}
     except (OSError, ValueError, LookupError, TypeError, RecursionError):
@@ -116,13 +115,3 @@ def _read(manifest: Path) -> dict[str, object]:
 def _listed(manifest: Path) -> dict[str, object]:
     files = _read(manifest).get("sha256")
     return files if isinstance(files, dict) else {}
-
-
-@contextmanager
-def _own_reading() -> Iterator[None]:
-    """A look at an old set does not make it an input of the command."""
-    token = inputs.own_reading.set(True)
-    try:
-        yield
-    finally:
-        inputs.own_reading.reset(token)

@@ -15,7 +15,7 @@ from ...errors.location import Location, users_line
 from ...ir.graph import Node, variable, walk, watcher
 from ...ir.interpreter import evaluate
 from ...ir.ops import DTYPES, F32, I32, U32
-from ...tracing.recording import recording
+from ...tracing.recording import holding, recording
 from ...tracing.tracer import Tracer, lift
 from .trials import Array, Trial, Values, apart, as_rows, fields, margins
 
@@ -125,11 +125,8 @@ def _explain(trial: Trial, first: Traced, wrong: NDArray[np.intp]) -> str:
     """Traces again, and this time notes which of the user's lines makes each node."""
     lines: dict[Node, Location] = {}
     home = trial.functions.home
-    token = watcher.set(lambda node: lines.update({node: users_line() or home}))
-    try:
+    with holding(watcher, lambda node: lines.update({node: users_line() or home})):
         traced = Traced(trial)
-    finally:
-        watcher.reset(token)
     if cut := _sine_hash(traced.outputs):
         return f"{lines.get(cut, home)}{_SINE_HASH}"
     if apart(earlier := first.values(), traced.values(), margins(earlier)).any():
