@@ -13,7 +13,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,16 +24,15 @@ from ..codegen.wasm.printer import WIDTH, print_module
 from ..images import denoising
 from ..images.denoising import LONGEST_STEP, REACH, STEPS, Guides, Layer
 from ..images.display import Tone
-from ..ir.graph import Function, Node, Rate, variable
+from ..ir.graph import Function, Node, Rate
 from ..ir.ops import BOOL, F32, I32, U32
 from ..maths.vec import Vec3
 from ..tracing.inputs import Layout, make_live
-from ..tracing.tracer import Tracer, lift
-from ..tracing.tree import leaves, map_leaves
+from ..tracing.tracer import lift
+from ..tracing.tracer_trees import variables_like
+from ..tracing.tree import leaves
 from .engine import has_relaxed_simd, instance_for
 from .executors import pool
-
-T = TypeVar("T")
 
 BORDER = LONGEST_STEP + 1  # rows and columns of zeros, past which no step or last vector reads
 _WIDEST, _TALLEST, _FLATTEST = 480, 240, 64  # of the part of a window that counts
@@ -46,20 +45,16 @@ class FilterGraphs:
 
     def __init__(self, channels: int, tone: Tone | None) -> None:
         self.channels, self.layers = channels, denoising.count_layers(channels)
-        sums, (samples, divisor) = _variables((0,) * channels), _variables((0, 0))
+        sums, (samples, divisor) = variables_like((0,) * channels), variables_like((0, 0))
         guides = Guides.of([total * (1 / divisor) for total in sums])
         layers = denoising.separate(guides, samples, self.layers)
         self.separate = _function("separate", (samples, divisor, sums), layers)
-        three = _variables((Layer(),) * 3)
+        three = variables_like((Layer(),) * 3)
         self.blend = _function("blend", three, denoising.blend(*three))
-        smooth = _variables((Vec3(0.0, 0.0, 0.0),) * self.layers)
+        smooth = variables_like((Vec3(0.0, 0.0, 0.0),) * self.layers)
         color = denoising.combine(guides, layers, smooth)
         result = [lift(tone.packed(tuple(color)), U32)] if tone else map(lift, color)
         self.combine = Function("combine", _nodes((samples, divisor, sums, smooth)), list(result))
-
-
-def _variables(shape: T) -> T:
-    return map_leaves(lambda _: Tracer(variable(F32)), shape)
 
 
 def _nodes(tree: object) -> list[Node]:

@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .vec import Field, Vec3
 
 
@@ -34,6 +37,11 @@ class Transform(NamedTuple):
     def inverse_point(self, p: Vec3) -> Vec3:
         local: Vec3 = self.inverse_direction(p - self.offset) * (1 / self.scale)
         return local
+
+    def matrix(self) -> NDArray[np.float64]:
+        """4×4, for column vectors."""
+        columns = self.x * self.scale, self.y * self.scale, self.z * self.scale, self.offset
+        return np.vstack([np.transpose([[*column] for column in columns]), (0.0, 0.0, 0.0, 1.0)])
 
     def after(self, first: Transform) -> Transform:
         x, y, z = map(self.direction, (first.x, first.y, first.z))

@@ -65,6 +65,6 @@ class OfIslands(Pass):
     def _fill(self, values: Values, arrays: Sequence[Floats], numbers: Sequence[float]) -> Floats:
         key = f"islands of {self.inputs[0].key(values)}"
         islands = cache.kept(key, lambda: regions.islands(arrays[0][..., 0] > 0.5, self.wrap))
-        each = hash(islands.name, self._seed) if self._kind == "random" else None
-        each = getattr(islands, self._kind) if each is None else each
+        kind = self._kind
+        each = hash(islands.name, self._seed) if kind == "random" else getattr(islands, kind)
         return np.asarray(each, np.float32).take(islands.nearest, axis=0)

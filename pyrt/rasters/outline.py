@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..images.filters import Floats
-from .nearest import Mask
+from .nearest import Indices, Mask
 
-Indices = NDArray[np.intp]
 Points = NDArray[np.complex64]  # column + row × i
 Inside = Callable[[Floats, Floats], Mask]
 

@@ -27,6 +27,7 @@ from ..tracing.limit import size_limit
 from ..tracing.live import Fixed, TraceCache, trace_live
 from ..tracing.recording import recording
 from ..tracing.tracer import Tracer, is_traced, lift, type_of
+from ..tracing.tracer_trees import traced_nodes, with_traced
 from ..tracing.tree import leaves, map_leaves, unflatten
 from .definition import Definition
 from .interaction import ATTRIBUTES, Attribute, Surface, SurfaceInteraction, surface_of
@@ -87,15 +88,12 @@ class MaterialGraph(Material):
         known = _OnParts(model, parts)
         picked, roots = self._picked(lambda outputs: outputs)
         found = inline(roots, {}, lambda *given: _cancelled(*given) or _inlined(known, *given))
-        pending = map(Tracer, found)
-        return self.changed(
-            lambda _: map_leaves(lambda x: next(pending) if is_traced(x) else x, picked)
-        )
+        return self.giving(with_traced(picked, map(Tracer, found)))
 
-    def changed(self, change: Callable[[Outputs], Outputs]) -> Self:
+    def giving(self, outputs: Outputs) -> Self:
         """With other outputs, which are made from the same inputs."""
         trace = copy(self._trace)
-        trace.outputs = change(trace.outputs)
+        trace.outputs = outputs
         return self._but(_trace=trace)
 
     def agrees(self, other: MaterialGraph, pick: Pick) -> bool:
@@ -122,8 +120,7 @@ class MaterialGraph(Material):
             arrays = {node: _as_array(value, node) for node, value in given.items()}
             computed = evaluate(roots, arrays, partial(_interpreted, surface_of(p)))
             found = [x.astype(DTYPES[root.type]) for x, root in zip(computed, roots, strict=True)]
-        pending = iter(found)
-        return map_leaves(lambda leaf: next(pending) if is_traced(leaf) else leaf, picked)
+        return with_traced(picked, found)
 
     def axes(self, pick: Pick) -> str:
         """Those of "xyz" along which some outputs change, away from any shape."""
@@ -140,7 +137,7 @@ class MaterialGraph(Material):
     def _picked(self, pick: Callable[[Outputs], T]) -> tuple[T, list[Node]]:
         with recording():
             picked = pick(self._trace.outputs)
-        return picked, [lift(leaf) for leaf in leaves(picked) if is_traced(leaf)]
+        return picked, traced_nodes(picked)
 
     def _inputs(self) -> dict[Node, Field]:
         given = leaves(self.definition)

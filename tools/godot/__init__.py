@@ -8,7 +8,6 @@ from __future__ import annotations
 import base64
 import io
 import json
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -19,6 +18,8 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 from playwright.sync_api import Page
+
+from pyrt.images.files import zipped
 
 from .. import chromium, server
 from ..environment import ROOT
@@ -127,10 +128,7 @@ class Godot:
 
 
 def _pack() -> bytes:
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, text in _PROJECT.items():
-            archive.writestr(name, text)
-    return file.getvalue()
+    return zipped((name, text.encode()) for name, text in _PROJECT.items())
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from itertools import compress
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ...images.texels import through_samplers
 from ...ir.graph import Node, Rate, variable, walk, walk_calls
@@ -29,7 +29,8 @@ from ...tracing.inputs import LiveInt, is_number
 from ...tracing.recording import recording
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
-from ...tracing.tree import leaves, map_leaves
+from ...tracing.tracer_trees import traced_nodes, variables_like
+from ...tracing.tree import leaves
 from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL, with_footprints
 from .rasters import sampled
@@ -39,8 +40,6 @@ from .steadiness import steadied
 if TYPE_CHECKING:
     from ...library.mesh_stages import FittedModel
     from .on_model import OnModel
-
-T = TypeVar("T")
 
 # What a shader's caller supplies. Each that a function reads is a parameter of it, in this order.
 SUPPLIED = {name: entry for name, entry in ATTRIBUTES.items() if entry.in_shaders}
@@ -137,10 +136,6 @@ class EntryPoint(NamedTuple):
         return tuple(map(float, evaluate(self.outputs, {})))
 
 
-def _variables(like: T) -> T:
-    return map_leaves(lambda _: Tracer(variable(F32)), like)
-
-
 @recording()
 def entry(
     role: str,
@@ -152,8 +147,8 @@ def entry(
 
     With a `fade`, noise that is finer than so many pixels fades out.
     """
-    supplied = {name: _variables(attribute.like) for name, attribute in SUPPLIED.items()}
-    p = SurfaceInteraction.on(Given(supplied), _variables(BLACK))
+    supplied = {name: variables_like(attribute.like) for name, attribute in SUPPLIED.items()}
+    p = SurfaceInteraction.on(Given(supplied), variables_like(BLACK))
     found = function(p)
     named = found if isinstance(found, Mapping) else {"": found}
     roots = [lift(value, F32) for channels in named.values() for value in channels]
@@ -316,7 +311,7 @@ def _graph(definition: Definition) -> MaterialGraph:
 def _rounds_its_seed(graph: MaterialGraph) -> bool:
     """As sin(12.9898 * seed) * 43758.5 % 1 does, which needs the digits that Python has."""
     plain: set[Node] = set()  # the seed, and what arithmetic makes of it and other uniforms
-    for node in walk(lift(x) for x in leaves(graph.form) if isinstance(x, Tracer)):
+    for node in walk(traced_nodes(graph.form)):
         is_seed = node.op == "var" and node.type == I32
         if node.rate != Rate.UNIFORM or not (is_seed or plain.intersection(node.args)):
             continue

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...codegen.shader.godot import GODOT, is_reserved
 from ...codegen.shader.names import identifier
+from ...codegen.shader.printer import block
 from ...ir.graph import Node
 from ...ir.ops import BOOL, F32, I32
 from ...maths.colors import to_srgb
@@ -197,7 +198,7 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
     if model and model.map_set:
         values["map_uv"] = "vec2(UV2.x, 1.0 - UV2.y)"
     yield "\n".join(f"varying {declared};" for declared, _, _ in rows.values())
-    yield _function("vertex", [f"pyrt_{name} = {values[name]};" for name in rows])
+    yield block("void vertex() {", [f"pyrt_{name} = {values[name]};" for name in rows])
     lines: list[str] = [*_SIDE] if "outward" in read else []
     if model and model.lacks_normals:
         lines = [*_FACETED]
@@ -209,11 +210,7 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
         lines += [use.format(name) for use in _USES.get(own, [own.upper() + " = {};"])]
     if {"pyrt_bumped", "pyrt_clearcoat"} <= entry.results.keys():
         lines += _UNDER_COAT
-    yield _function("fragment", lines + ["ALPHA_SCISSOR_THRESHOLD = 0.5;"] * is_hard)
-
-
-def _function(name: str, lines: list[str]) -> str:
-    return "\n".join([f"void {name}() {{", *(f"  {line}" for line in lines), "}"])
+    yield block("void fragment() {", lines + ["ALPHA_SCISSOR_THRESHOLD = 0.5;"] * is_hard)
 
 
 def _note_losses(exported: Exported) -> None:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import json
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import png
 
 from ...images.texels import ImageSampler, through_samplers
 from ...ir.graph import Node, tables_read
@@ -15,7 +13,7 @@ from ...ir.inlining import inline
 from ...ir.ops import F32
 from ...tracing.tracer import Tracer, lift
 from .entries import EntryPoint
-from .rasters import RasterImage
+from .rasters import RasterImage, png_of
 
 # Left to itself, Godot's editor compresses an image as soon as it sees it used in 3D.
 _IMPORT = """[remap]
@@ -60,11 +58,8 @@ def with_deep_images_as_rasters(entry: EntryPoint) -> EntryPoint:
 
 
 def eight_bit_png(image: ImageSampler) -> bytes:
-    alpha = image.texels.has_alpha
-    levels = np.rint(255 * _texels(image, False)[..., : 3 + alpha].clip(0, 1)).astype(np.uint8)
-    writer = png.Writer(*image.texels.size, greyscale=False, alpha=alpha)
-    writer.write_packed(file := io.BytesIO(), (row.tobytes() for row in levels))
-    return file.getvalue()
+    channels = _texels(image, False)[..., : 3 + image.texels.has_alpha]
+    return png_of(np.rint(255 * channels.clip(0, 1)).astype(np.uint8))
 
 
 def material_files(bound: Mapping[str, str], shader: str) -> dict[str, str]:

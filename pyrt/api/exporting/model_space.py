@@ -42,10 +42,8 @@ class MeshSpace:
         self, fitted: FittedModel, new_uvs: Atlas | None, reads_normal: bool, importer: Importer
     ) -> None:
         self._model, self._chosen, self._new_uvs = fitted.mesh.model, fitted.chosen, new_uvs
-        model, whole = self._model, fitted.mesh.transform
+        model, self._to_preview = self._model, fitted.mesh.transform.matrix()
         self._leaders = sorted(set(compress(model.leaders(self._chosen), self._chosen)))
-        columns = *(axis * whole.scale for axis in whole[:3]), whole.offset
-        self._to_preview = np.vstack([np.transpose([[*x] for x in columns]), (0, 0, 0, 1)])
         self._origins = [part.origin for part in model.parts if part.origin]
         self._fold = self._largest_placing()
         self.reasons = list(self._reasons(reads_normal, importer))

@@ -7,8 +7,7 @@ from itertools import compress
 from typing import TypeVar, cast
 
 from ...codegen.shader.names import commented
-from ...ir.graph import Node, needed, substitute, variable
-from ...ir.ops import F32
+from ...ir.graph import Node, needed, substitute
 from ...library.mesh_stages import FittedModel
 from ...library.sizes import Size
 from ...maths.vec import Field, Vec3
@@ -26,8 +25,8 @@ from ...shading.interaction import (
 from ...shading.material import Material
 from ...shading.outputs import Outputs
 from ...tracing.recording import recording
-from ...tracing.tracer import Tracer, is_traced, lift
-from ...tracing.tree import leaves, map_leaves
+from ...tracing.tracer import Tracer
+from ...tracing.tracer_trees import traced_nodes, variables_like, with_traced
 from .files import MODEL_COPY
 from .importer import Importer
 from .model_maps import ModelMaps
@@ -94,9 +93,8 @@ class OnModel(Material):
         surface = _Folded(self._stand_in, self._has_uv, mesh, self._back.normal_back)
         point = SurfaceInteraction.on(surface, self._fold.point(p))
         found = self._graph.read(point, lambda outputs: pick(outputs.raised(1 / self.scale)))
-        roots = substitute(_nodes(found), self._maps.at(mesh.measure(MAP_UV, p)))
-        pending = map(Tracer, roots)
-        return map_leaves(lambda x: next(pending) if is_traced(x) else x, found)
+        roots = substitute(traced_nodes(found), self._maps.at(mesh.measure(MAP_UV, p)))
+        return with_traced(found, map(Tracer, roots))
 
     def stretched(self, step: Vec3) -> Vec3:
         """A step on a mesh, as a node that scales its axes unequally changes it."""
@@ -105,15 +103,11 @@ class OnModel(Material):
     @recording()
     def _needs(self) -> tuple[set[Node], bool]:
         """The nodes that the material's outputs need, and whether it reads the normal."""
-        position, normal = (Vec3(*(Tracer(variable(F32)) for _ in range(3))) for _ in range(2))
+        position, normal = variables_like((Vec3(0.0, 0.0, 0.0),) * 2)
         surface = _Folded(self._stand_in, self._has_uv, Given({"normal": normal}), lambda n: n)
         outputs = self._graph.outputs(SurfaceInteraction.on(surface, position))
-        read = set(needed(_nodes(outputs)))
-        return read, not read.isdisjoint(_nodes(normal))
-
-
-def _nodes(tree: object) -> list[Node]:
-    return [lift(leaf) for leaf in leaves(tree) if is_traced(leaf)]
+        read = set(needed(traced_nodes(outputs)))
+        return read, not read.isdisjoint(traced_nodes(normal))
 
 
 class _Folded(Surface):

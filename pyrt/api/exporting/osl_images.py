@@ -6,11 +6,9 @@ as a second picture. A float takes two pictures of 16 bits: its high half, and i
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterator
 
 import numpy as np
-import png
 
 from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler, Texels
@@ -18,6 +16,7 @@ from ...ir.graph import Function, variable
 from ...ir.ops import F32
 from ...maths.colors import from_srgb
 from ...tracing.tracer import Tracer, lift
+from .rasters import png_of
 from .samplers import Samplers
 
 _LEVEL = variable(F32)
@@ -50,16 +49,12 @@ def define_image(samplers: Samplers, shader: Shader, function: str, image: Image
 def _pictures(texels: Texels) -> Iterator[np.ndarray]:
     *rgb, alpha = texels.read(np.arange(np.prod(texels.size), dtype=np.int32), color=False)
     for channels in [rgb, [alpha] * 3][: 1 + texels.has_alpha]:
-        values = np.stack(channels, axis=-1, dtype=np.float32).reshape(texels.size[1], -1)
+        values = np.stack(channels, axis=-1, dtype=np.float32).reshape(*texels.size[::-1], 3)
         if texels.bits == 32:
-            yield from ((values.view(np.uint32) >> shift).astype(">u2") for shift in (16, 0))
+            yield from ((values.view(np.uint32) >> shift).astype(np.uint16) for shift in (16, 0))
         else:
-            yield np.rint(values * (2**texels.bits - 1)).astype(f">u{texels.bits // 8}")
+            yield np.rint(values * (2**texels.bits - 1)).astype(f"u{texels.bits // 8}")
 
 
 def stacked_png(image: ImageSampler) -> bytes:
-    texels = image.texels
-    rows = [row.tobytes() for picture in _pictures(texels) for row in picture]
-    writer = png.Writer(texels.size[0], len(rows), greyscale=False, bitdepth=min(texels.bits, 16))
-    writer.write_packed(file := io.BytesIO(), rows)
-    return file.getvalue()
+    return png_of(np.concatenate([*_pictures(image.texels)]))

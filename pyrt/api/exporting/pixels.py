@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...ir.graph import Node, substitute, variable, walk
-from ...ir.ops import F32
+from ...ir.graph import Node, substitute, walk
 from ...maths.gradient import gradient
 from ...maths.vec import Field, Vec2, Vec3
 from ...noise.fading import is_footprint
@@ -16,6 +15,7 @@ from ...shading.interaction import Attribute, Given, SurfaceInteraction
 from ...tracing.control import select
 from ...tracing.derivative import rough_changes
 from ...tracing.tracer import Tracer, lift
+from ...tracing.tracer_trees import variables_like
 
 
 def _map_uv(p: SurfaceInteraction) -> Vec2:
@@ -23,10 +23,6 @@ def _map_uv(p: SurfaceInteraction) -> Vec2:
 
 
 MAP_UV = Attribute(_map_uv, Vec2(0.0, 0.0), "where the model's maps lie, with v up", static=False)
-
-
-def _vec3() -> Vec3:
-    return Vec3(*(Tracer(variable(F32)) for _ in range(3)))
 
 
 class Pixel(NamedTuple):
@@ -61,7 +57,7 @@ class Pixel(NamedTuple):
         self,
         height: Callable[[Vec3], Field],
         p: SurfaceInteraction,
-        stretched: Callable[[Vec3], Vec3] = lambda step: step,
+        stretched: Callable[[Vec3], Vec3],
     ) -> Vec3:
         """Of a height in the units of p, by Mikkelsen's surface gradient. It needs no tangents.
 
@@ -86,7 +82,7 @@ class Pixel(NamedTuple):
 
 
 # A function that reads one of these takes it as a parameter of that name.
-PIXEL = Pixel._make([*(_vec3() for _ in range(5)), *(_vec3().xy for _ in range(4))])
+PIXEL = variables_like(Pixel._make([Vec3(0.0, 0.0, 0.0)] * 5 + [Vec2(0.0, 0.0)] * 4))
 
 
 def with_footprints(

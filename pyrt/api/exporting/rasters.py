@@ -28,6 +28,15 @@ _TOP = 2**24 - 1
 _WIDEST = 16384
 
 
+def png_of(levels: NDArray[np.unsignedinteger]) -> bytes:
+    """Of RGB or RGBA levels with 8 or 16 bits, exactly as they are."""
+    height, width, channels = levels.shape
+    depth, stored = 8 * levels.itemsize, levels.dtype.newbyteorder(">")
+    writer = png.Writer(width, height, greyscale=False, alpha=channels == 4, bitdepth=depth)
+    writer.write_packed(file := io.BytesIO(), (row.astype(stored).tobytes() for row in levels))
+    return file.getvalue()
+
+
 class PackedImage(Texels):
     """Numbers, as the bytes of an RGB image that an export writes. `title` is its kind."""
 
@@ -36,10 +45,7 @@ class PackedImage(Texels):
         super().__init__(title, Decoded(levels))
 
     def png(self) -> bytes:
-        png.Writer(*self.size, greyscale=False).write_packed(
-            file := io.BytesIO(), (row.tobytes() for row in self._levels)
-        )
-        return file.getvalue()
+        return png_of(self._levels)
 
 
 class RasterImage(PackedImage):

@@ -19,11 +19,10 @@ from ...maths.vec import Vec3
 from ...noise.fading import is_footprint
 from ...shading.graph import MaterialGraph
 from ...shading.interaction import scattered
-from ...shading.outputs import Outputs
 from ...shading.unlit import maps_at
 from ...tracing.recording import recording
-from ...tracing.tracer import Tracer, is_traced, lift
-from ...tracing.tree import leaves, map_leaves
+from ...tracing.tracer import Tracer, lift
+from ...tracing.tracer_trees import traced_nodes, with_traced
 
 _POINTS = 1024
 _KINDS = "color", "emission", "roughness", "metallic"
@@ -32,8 +31,7 @@ _FAR = 1e6  # a footprint
 
 
 def steadied(graph: MaterialGraph) -> MaterialGraph:
-    roots = [lift(x) for x in leaves(graph.form.parameters) if is_traced(x)]
-    octaves = [node for node in walk(roots) if is_footprint(node)]
+    octaves = [node for node in walk(traced_nodes(graph.form.parameters)) if is_footprint(node)]
     if not octaves:
         return graph
     trial = _Trial(graph, octaves)
@@ -45,13 +43,9 @@ def steadied(graph: MaterialGraph) -> MaterialGraph:
 
 
 def _with(graph: MaterialGraph, footprints: dict[Node, Node]) -> MaterialGraph:
-    def change(outputs: Outputs) -> Outputs:
-        traced = [lift(x) for x in leaves(outputs.parameters) if is_traced(x)]
-        new = map(Tracer, substitute(traced, footprints))
-        parameters = map_leaves(lambda x: next(new) if is_traced(x) else x, outputs.parameters)
-        return outputs._replace(parameters=parameters)
-
-    return graph.changed(change)
+    parameters = graph.form.parameters
+    nodes = substitute(traced_nodes(parameters), footprints)
+    return graph.giving(graph.form._replace(parameters=with_traced(parameters, map(Tracer, nodes))))
 
 
 class _Trial:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...codegen.shader.hlsl import HLSL
+from ...codegen.shader.printer import block
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, rgb
 from .entries import Exported
@@ -45,9 +46,8 @@ def _function(
 ) -> str:
     """Noise needs 32 bits, so a graph of half precision gets the same function."""
     listed = ", ".join([*params, *(f"out {pin.type} {pin.name}" for pin in outputs)])
-    body = (f"  {line}" for line in lines)
     alias = f"#define {name}_half {name}_float"
-    return "\n".join([f"void {name}_float({listed}) {{", *body, "}", alias])
+    return "\n".join([block(f"void {name}_float({listed}) {{", lines), alias])
 
 
 UNITY = Editor(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...codegen.shader.hlsl import HLSL
+from ...codegen.shader.printer import block
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, Parameters, rgb
 from ..baking import conversions
@@ -60,7 +61,7 @@ def _function(
     first, *rest = outputs
     listed = ", ".join([*params, *(f"out {pin.type} {pin.name}" for pin in rest)])
     lines = [f"{first.type} {first.name};", *lines, f"return {first.name};"]
-    return "\n".join([f"{first.type} {name}({listed}) {{", *(f"  {line}" for line in lines), "}"])
+    return block(f"{first.type} {name}({listed}) {{", lines)
 
 
 def _code(name: str, inputs: Sequence[Pin], outputs: Sequence[Pin]) -> str:

@@ -32,6 +32,11 @@ def literal(value: float, type: Type, dialect: Dialect = GLSL) -> str:
     return dialect.booleans[bool(value)] if type == BOOL else str(value)
 
 
+def block(head: str, lines: Iterable[str]) -> str:
+    """`head` opens a brace, and this closes it."""
+    return "\n".join([head, *(f"  {line}" for line in lines), "}"])
+
+
 class Shader:
     """A shader being built: `definitions` lists each before its first use.
 
@@ -73,7 +78,7 @@ class Shader:
         """Adds a function. Each parameter is a name and a type."""
         listed = ", ".join(self.dialect.typed.format(name=n, type=t) for n, t in params)
         head = self.dialect.function.format(name=name, params=listed, type=type)
-        self.definitions.append("\n".join([head, *(f"  {line}" for line in lines), "}"]))
+        self.definitions.append(block(head, lines))
 
     def define_procedure(
         self,
@@ -88,7 +93,7 @@ class Shader:
         listed += [dialect.output.format(name=n, type=t) for n, t, _ in results]
         head = dialect.procedure.format(name=name, params=", ".join(listed))
         lines = [*lines, *(dialect.assignment.format(name=n, value=x) for n, _, x in results)]
-        self.definitions.append("\n".join([head, *(f"  {line}" for line in lines), "}"]))
+        self.definitions.append(block(head, lines))
 
     def function(self, function: Function) -> str:
         """Its name. With several outputs it returns a struct, whose members are r0, r1, …"""

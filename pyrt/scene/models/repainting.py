@@ -63,9 +63,7 @@ def repainted(
     wearers = [(o, worn) for o, worn in zip(origins, chosen, strict=True) if worn]
     changed = substitute(asset, hierarchy.shown, wearers, painted)
     _assign_materials(asset, changed, materials)
-    matrix = np.eye(4)
-    columns = *(axis * transform.scale for axis in transform[:3]), transform.offset
-    matrix[:3] = np.transpose([[*column] for column in columns])
+    matrix = transform.matrix()
     if not np.array_equal(matrix, np.eye(4)):
         put_under(asset, matrix, model.name)
     if "MSFT_lod" in asset.tree.get("extensionsUsed", ()):
