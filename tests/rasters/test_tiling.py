@@ -60,6 +60,22 @@ def test_gravel_loses_its_seam_and_keeps_its_histogram_and_its_contrast():
     assert np.log(result[:, 10:40]).std() == pytest.approx(np.log(source).std(), rel=0.08)
 
 
+def test_the_histogram_is_the_whole_photos_and_not_the_crops():
+    x, y = places(300, 300)
+    rim = np.float32(np.maximum(abs(x), abs(y)) ** 2)[..., None]
+    source = gravel() * (1 - rim * np.float32([2, 1, -2]))
+    result, middle = tiled(source), source[30:-30, 30:-30]
+    for k in 0, 2:
+        assert stats.ks_2samp(middle[..., k].ravel(), source[..., k].ravel()).statistic > 0.04
+        assert stats.ks_2samp(result[..., k].ravel(), source[..., k].ravel()).statistic < 0.01
+
+
+def test_a_black_border_that_is_cropped_off_comes_back_as_no_blotches():
+    source = gravel(channels=1) ** 0.3
+    darkest, source[:6] = source.min(), 0
+    assert np.quantile(tiled(source), 0.002) > 0.8 * darkest
+
+
 def test_a_step_in_light_is_hidden_without_black_blotches():
     x, y = places(300, 300)
     source = np.float32(gravel(channels=1)[..., 0] ** 0.1 * np.exp(3 * x + 2 * y))
