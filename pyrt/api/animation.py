@@ -192,7 +192,7 @@ def animate(
     if loop is not None:  # the slice stays as it suits the first values
         staged = shown.params(values, is_compiled(work))
         options = {p.name: p.default for p in staged if p.name in ("plane", "extent")} | options
-    begin = partial(Renderer, shown, seed=seed, **work)
+    begin = partial(Renderer, shown, seed=seed, progress=progress, **work)
 
     def glance(name: str, value: float) -> Image:
         with collected():

@@ -9,6 +9,7 @@ from ..backends.chooser import BACKENDS
 from ..backends.driver import Driver, Progress, warn_of_range
 from ..backends.film import Film
 from ..errors import checks
+from ..errors.notices import reporting_to
 from ..images.image import Image
 from ..integrator import MAX_SAMPLES, Job
 from ..integrator.flat import Flat
@@ -40,7 +41,10 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Renderer:
-    """Traced and ready, with an empty `film`. The arguments are `render`'s."""
+    """Traced and ready, with an empty `film`. The arguments are `render`'s.
+
+    Its own `progress` hears of the rasters, and `run`'s of the samples.
+    """
 
     def __init__(
         self,
@@ -52,11 +56,13 @@ class Renderer:
         samples: int,
         seed: int | None,
         denoise: bool = False,
+        progress: Progress | None = None,
         **work: Unpack[Work],
     ) -> None:
         self._file, self._samples = view.file, checks.whole("samples", samples, 1, MAX_SAMPLES)
         self._rasters = Lease(work.get("workers"))
-        with tracing_for(work.get("backend", "auto"), *size, samples), self._rasters.in_use():
+        tracing = tracing_for(work.get("backend", "auto"), *size, samples)
+        with tracing, self._rasters.in_use(), reporting_to(progress):
             picture = view.picture(view.file.values(params, seed), options, is_compiled(work))
             self._flat, self._tone = isinstance(picture, Flat), view.tone(options)
             job = Job(picture, *size, 0 if seed is None else seed, denoise=DENOISE.parse(denoise))

@@ -59,6 +59,7 @@ def render(
         samples=said.samples if samples is None else samples,
         seed=seed,
         denoise=denoise,
+        progress=progress,
         backend=backend,
         workers=workers,
         executor=executor,

@@ -59,3 +59,16 @@ def announce(work: str, share: float | None = None) -> None:
 
 def listening(listen: Listener) -> AbstractContextManager[None]:
     return holding(_listener, listen)
+
+
+def reporting_to(progress: Callable[[int, int], object] | None) -> AbstractContextManager[None]:
+    """Tells a caller's `progress` of long work, unless a front end shows that already.
+
+    It is never told that this work is all done, which it could take for the end of the job.
+    """
+
+    def report(work: str, share: float | None) -> None:
+        if progress and share is not None and share < 1:
+            progress(int(1000 * share), 1000)
+
+    return listening(_listener.get() or report)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ...backends.driver import Progress
 from ...errors import checks
-from ...errors.notices import warn
+from ...errors.notices import reporting_to, warn
 from ...images.maps import KINDS, LOBES, Map
 from ...library.sizes import Size, parse_size
 from ...library.texture_file import TextureFile
@@ -95,7 +95,7 @@ class Bake:
     def maps(
         self, map: Names, engine: str | None, progress: Progress | None, warn_if_flat: bool = False
     ) -> MapSet:
-        with self._rasters.in_use():
+        with self._rasters.in_use(), reporting_to(progress):
             return self._maps(map, engine, progress, warn_if_flat)
 
     def _maps(
