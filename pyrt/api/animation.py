@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..backends.driver import Progress
 from ..errors import checks
-from ..errors.notices import collected
+from ..errors.notices import collected, reporting_to
 from ..images import animated, bitmap, files
 from ..images.image import Image
 from ..integrator import MAX_SAMPLES
@@ -192,7 +192,7 @@ def animate(
     if loop is not None:  # the slice stays as it suits the first values
         staged = shown.params(values, is_compiled(work))
         options = {p.name: p.default for p in staged if p.name in ("plane", "extent")} | options
-    begin = partial(Renderer, shown, seed=seed, progress=progress, **work)
+    begin = partial(Renderer, shown, seed=seed, **work)
 
     def glance(name: str, value: float) -> Image:
         with collected():
@@ -210,9 +210,11 @@ def animate(
         else:
             now[name] = value_at(index / frames)
         report = progress and (lambda done, total: progress(index * total + done, frames * total))
-        renderer = begin(
-            now, moves, size=sides, samples=samples, denoise=denoise, executor=executor
-        )
+        waiting = report and (lambda *_: report(0, sides[0] * sides[1] * samples))  # for rasters
+        with reporting_to(waiting):
+            renderer = begin(
+                now, moves, size=sides, samples=samples, denoise=denoise, executor=executor
+            )
         return renderer.run(report)
 
     return Animation(frame, frames, sides, fps)

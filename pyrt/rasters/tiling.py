@@ -5,7 +5,7 @@
 3. The sheet is rolled up, so that its two ends overlap in that band, and both are cut along the
    path where they differ least. A smooth gain takes out the step in light that is left.
 4. The same is done from top to bottom. That cut is a closed loop, so the corners meet too.
-5. The crop and the gain have changed the histogram, so each channel's is matched to the photo's.
+5. The crop and the gain have changed the histogram, so one curve moves it back to the photo's.
 
 Every choice is made on a thumbnail of one size, so it is the same at every size of the photo.
 """
@@ -65,36 +65,37 @@ def tiled(values: Floats, guide: Floats | None = None, has_alpha: bool = False) 
     sheet -= floor
     sheet = _rolled(sheet, first, width, height).swapaxes(1, 2)
     sheet = _rolled(sheet, second, height, width).swapaxes(1, 2)
+    colors = sheet[: 3 if has_alpha else None]
+    levels, gains = _matching(_greys(sheet, 0, has_alpha), _greys(planes, floor, has_alpha))
+    colors *= np.interp(colors.mean(0), levels, gains).astype(np.float32)
     sheet += floor
-    mine, theirs = (_shown(each, has_alpha) for each in (sheet, planes))
-    for k in range(3 if has_alpha else len(sheet)):
-        sheet[k] = _matched(sheet[k], mine[k], theirs[k], floor[k].item())
     for plane, original in zip(sheet, planes, strict=True):
         np.clip(plane, original.min(), original.max(), out=plane)
     return np.stack(list(sheet), axis=2).reshape(values.shape)
 
 
-def _shown(planes: Floats, has_alpha: bool) -> Floats:
-    """For each channel, a sample of the texels that are not transparent."""
+def _greys(planes: Floats, black: Floats | float, has_alpha: bool) -> Floats:
+    """How far above black a sample of the texels lies. Transparent ones do not count."""
     spread = np.sqrt([[2], [3]]) * np.arange(_SAMPLE) % 1  # a grid could fall in step with bricks
     rows, columns = (spread * np.reshape(planes.shape[1:], (2, 1))).astype(np.intp)
-    sample = planes[:, rows, columns]
-    return sample[:, sample[3] >= sample[3].max() / 2] if has_alpha else sample
+    sample = np.maximum(planes[:, rows, columns] - np.reshape(black, (-1, 1)), 1e-20)
+    shown = sample[:3, sample[3] >= sample[3].max() / 2] if has_alpha else sample
+    return np.asarray(shown.mean(0))
 
 
-def _matched(plane: Floats, mine: Floats, theirs: Floats, black: float) -> Floats:
-    """The plane under the rising curve that takes the quantiles of `mine` to those of `theirs`.
+def _matching(mine: Floats, theirs: Floats) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
+    """Some greys, and for each the gain that takes the quantiles of `mine` to those of `theirs`.
 
-    The curve's contrast is limited. Otherwise uneven light that the gain took out would come back
-    as a step at the cut, and a black border that was cropped off as blotches.
+    All colours share it, or a strip of sky that was cropped off would tint the highlights. Its
+    size and its contrast are limited, or uneven light would come back as a step at the cut, and a
+    black border as blotches.
     """
-    old, new = (np.quantile(np.maximum(x - black, 1e-20), _QUANTILES) for x in (mine, theirs))
-    old, ties = np.unique(np.log(old), return_inverse=True)
-    wanted, room = np.bincount(ties, np.log(new)) / np.bincount(ties) - old, _STEEPER * old
+    old, new = (np.log(np.quantile(sample, _QUANTILES)) for sample in (mine, theirs))
+    old, ties = np.unique(old, return_inverse=True)
+    wanted, room = np.bincount(ties, new) / np.bincount(ties) - old, _STEEPER * old
     raised = np.minimum.accumulate(np.maximum(wanted, 0) - room) + room
     lowered = np.maximum.accumulate((np.minimum(wanted, 0) - room)[::-1])[::-1] + room
-    gain = np.interp(plane - black, np.exp(old), np.exp(raised + lowered))
-    return np.asarray((plane - black) * gain + black, np.float32)
+    return np.exp(old), np.clip(np.exp(raised + lowered), 0.5, 2)
 
 
 def _planes(texels: Floats) -> Floats:

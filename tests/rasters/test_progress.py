@@ -15,7 +15,6 @@ def heat(p):
 JOBS = {
     "render": lambda **more: pyrt.render(heat, 8, 8, 1, view="flat", **more),
     "bake": lambda **more: pyrt.bake(heat, size=8, samples=1, **more),
-    "animate": lambda **more: pyrt.animate(heat, size=8, frames=1, samples=1, **more)[0],
 }
 
 
@@ -41,3 +40,15 @@ def test_progress_can_stop_a_raster(job):
 
     with pytest.raises(TimeoutError):
         JOBS[job](progress=stop)
+
+
+def test_an_animations_progress_is_called_during_a_raster_but_never_falls():
+    def spreading(p, edge=0.5):
+        start = pyrt.Raster(lambda uv: uv.x > edge, 16)
+        return start.iterated(lambda at: (at(-1, 0) + at(1, 0)) / 2, 10)(p.uv)
+
+    calls = []
+    settings = {"size": 8, "frames": 3, "samples": 1, "view": "flat", "loop": ("edge", 0.2, 0.7)}
+    list(pyrt.animate(spreading, progress=lambda *x: calls.append(x), **settings))
+    assert calls == sorted(calls) and {total for _, total in calls} == {3 * 64}
+    assert calls.count((64, 3 * 64)) > 10

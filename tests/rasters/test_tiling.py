@@ -63,11 +63,34 @@ def test_gravel_loses_its_seam_and_keeps_its_histogram_and_its_contrast():
 def test_the_histogram_is_the_whole_photos_and_not_the_crops():
     x, y = places(300, 300)
     rim = np.float32(np.maximum(abs(x), abs(y)) ** 2)[..., None]
-    source = gravel() * (1 - rim * np.float32([2, 1, -2]))
-    result, middle = tiled(source), source[30:-30, 30:-30]
-    for k in 0, 2:
-        assert stats.ks_2samp(middle[..., k].ravel(), source[..., k].ravel()).statistic > 0.04
-        assert stats.ks_2samp(result[..., k].ravel(), source[..., k].ravel()).statistic < 0.01
+    source = gravel() * (1 - 2 * rim)
+    whole, middle, result = (
+        x.mean(2).ravel() for x in (source, source[30:-30, 30:-30], tiled(source))
+    )
+    assert stats.ks_2samp(middle, whole).statistic > 0.04
+    assert stats.ks_2samp(result, whole).statistic < 0.01
+
+
+def test_a_strip_of_sky_that_is_cropped_off_tints_nothing():
+    source = gravel(channels=1).repeat(3, 2)
+    source[:9] = 0.2, 0.5, 1.0
+    assert np.quantile(np.ptp(tiled(source), axis=2), 0.95) < 0.005  # a curve for each gives 0.02
+
+
+def test_deep_shadows_get_no_bright_specks():
+    leaves = np.maximum(gravel() - 0.2, 0) * np.float32([0.01, 0.1, 0.01])
+    leaves[gravel(channels=1)[..., 0] > 0.5] = 1
+    red, green, _ = np.moveaxis(tiled(leaves), 2, 0)
+    assert green[red < 0.02].max() < 0.3
+
+
+@pytest.mark.parametrize("clear", [0, -2])
+def test_what_is_transparent_has_no_say_in_the_histogram(clear):
+    source = np.dstack([gravel(), np.full((300, 300), clear + 1, np.float32)])
+    source[:20] = source[-20:] = 1, 1, 1, clear
+    result = tiled(source, has_alpha=True)
+    shown = (x[x[..., 3] > clear + 0.9, :3].mean(1) for x in (source, result))
+    assert stats.ks_2samp(*shown).statistic < 0.02
 
 
 def test_a_black_border_that_is_cropped_off_comes_back_as_no_blotches():
