@@ -60,9 +60,11 @@ def _evaluate(node: Node, values: _Values, externals: Externals | None) -> Seque
     if node.op == "loop":
         return _loop(node, values, externals)
     if node.op == "when":
-        thens, elses = halves(node)
+        (thens, elses), mask = halves(node), values[node.args[0]][0]
+        if not np.ndim(mask) and not mask:
+            return [values[n][0] for n in elses]
         found = _Block(thens, values.__contains__).run(values, externals)
-        return _select(values[node.args[0]][0], found, [values[n][0] for n in elses])
+        return _select(mask, found, [values[n][0] for n in elses])
     args = [values[arg][0] for arg in node.args]
     if node.op == "row":
         columns: list[Array] = node.attr.given(args[1:]).columns(args[0])

@@ -3,28 +3,78 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..ir.graph import Table
 from ..maths.hashing import scramble
+from ..maths.vec import Field
+from ..tracing.control import loop, subroutine
 
 SIZE = 256
+_GRADIENTS, _VALUES, _ORDERS = 0, 1, 2  # a seed's streams. Each axis has an order of its own.
+
+Row = tuple[Field, ...]
 
 
-def stream(seed: int, name: int, count: int) -> NDArray[np.float64]:
-    """Numbers uniform in (0, 1). NumPy's generators may change between versions; this does not."""
-    key = scramble(scramble(np.array([seed], np.uint32)) + np.uint32(name))
-    bits: NDArray[np.uint32] = scramble(scramble(np.arange(count, dtype=np.uint32) + 1) ^ key)
-    return (bits + 0.5) / 2**32
+def _key(seed: Field, stream: int) -> Field:
+    return scramble(scramble(seed) + np.uint32(stream))
 
 
-def _shuffled(seed: int, name: int) -> list[int]:
+def _draw(key: Field, index: Field) -> Field:
+    """A stream's random uint32. NumPy's generators may change between versions; this does not."""
+    return scramble(scramble(index.astype(np.uint32) + 1) ^ key)
+
+
+def _uniform(key: Field, index: Field) -> Field:
+    """In (0, 1)."""
+    return (_draw(key, index) + 0.5) / 2**32
+
+
+@subroutine("lattice_gradient")
+def gradient_of(seed: Field, slot: Field) -> Row:
+    x, y, z = (2 * _uniform(_key(seed, _GRADIENTS), 3 * slot + k) - 1 for k in range(3))
+    length = np.sqrt(x * x + y * y + z * z)
+    return x / length, y / length, z / length
+
+
+@subroutine("lattice_value")
+def value_of(seed: Field, slot: Field) -> Row:
+    return (_uniform(_key(seed, _VALUES), slot),)
+
+
+def _partner(key: Field, place: Field) -> Field:
+    """The place that the shuffle swaps this one with: ⌊uniform · (place + 1)⌋, within 32 bits."""
+    bits, count = _draw(key, place), place.astype(np.uint32) + 1
+    low = (bits & 0xFFFF) * count + (count >> 1)
+    return ((bits >> 16) * count + (low >> 16) >> 16).astype(np.int32)
+
+
+def _shuffled(seed: Field, axis: int) -> list[int]:
     """Fisher–Yates."""
-    order, draws = list(range(SIZE)), stream(seed, name, SIZE).tolist()
+    order = list(range(SIZE))
+    partners = _partner(_key(seed, _ORDERS + axis), np.arange(SIZE)).tolist()
     for i in range(SIZE - 1, 0, -1):
-        j = int(draws[i] * (i + 1))
+        j = partners[i]
         order[i], order[j] = order[j], order[i]
     return order
+
+
+def shuffled_at(seed: Field, axis: int, places: Row) -> Row:
+    """One or two entries of an axis's order, with no table."""
+    return _unshuffled(_key(seed, _ORDERS + axis), places)
+
+
+@subroutine("lattice_order")
+def _unshuffled(key: Field, places: Row) -> Row:
+    """Follows each place back through the swaps. Those of lower places cannot have moved it."""
+    first = np.minimum(places[0], places[-1])
+
+    def undo(step: Field, now: Row) -> Row:
+        i = first + step
+        j = _partner(key, i)
+        return tuple(np.where(x == i, j, np.where(x == j, i, x)) for x in now)
+
+    return loop(SIZE, undo, places, lambda step, _: first + step < SIZE)
 
 
 def tables_from(
@@ -45,6 +95,6 @@ def tables_from(
 
 @lru_cache(maxsize=64)
 def tables_of(seed: int) -> tuple[Table, ...]:
-    points = 2 * stream(seed, 0, 3 * SIZE).reshape(SIZE, 3) - 1
-    gradients = points / np.sqrt((points * points).sum(axis=1, keepdims=True))
-    return tables_from(gradients, stream(seed, 1, SIZE), [_shuffled(seed, k) for k in (2, 3, 4)])
+    word, slots = np.array([seed], np.uint32), np.arange(SIZE)
+    gradients, (values,) = np.transpose(gradient_of(word, slots)), value_of(word, slots)
+    return tables_from(gradients, values, [_shuffled(word, axis) for axis in range(3)])

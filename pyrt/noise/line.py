@@ -1,6 +1,7 @@
 """Value noise along a line, as the rings article defines it."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,38 +14,54 @@ from ..tracing.control import lookup, subroutine
 from ..tracing.tracer import is_traced
 from .basis import index_of
 from .fading import faded
+from .seeds import LiveSeed, checked_seed, live_at
+from .sines import sine_hash, turns
 
 SIZE = 8192
 MAX_OCTAVES = 12
 
 
-def hashes(seed: int) -> Table:
-    # The cache must hold plain ints: an export's seed is traced, and cannot be compared later.
-    return _hashes(int(checks.whole("seed", seed, 0, checks.MAX_SEED)))
+class Hashes(NamedTuple):
+    table: Table
+    seed: LiveSeed | None
+
+
+def hashes(seed: int) -> Hashes:
+    tabled, live = checked_seed(seed)
+    return Hashes(_table(tabled), live)
 
 
 @lru_cache(maxsize=16)
-def _hashes(seed: int) -> Table:
+def _table(seed: int) -> Table:
     """fract(sin(n) · 10⁴) in float64. In float32 it would differ from one device to the next."""
     first = seed * float(SIZE)
     return Table("hashes", np.sin(first + np.arange(SIZE, dtype=np.float64)) * 1e4 % 1)
 
 
-def value(table: Table, x: Field) -> Field:
-    return faded(_value(table, x), 0.5, [x])
+@subroutine("line_hash")
+def hash_of(seed: Field, index: Field) -> Field:
+    """One entry of a seed's table."""
+    return sine_hash(turns(seed, SIZE) + turns(index.astype(np.uint32), 1))
+
+
+def value(hashes: Hashes, x: Field) -> Field:
+    return faded(_value(hashes.table, live_at(hashes.seed, [x]), x), 0.5, [x])
 
 
 @subroutine("noise1d")
-def _value(table: Table, x: Field) -> Field:
+def _value(table: Table, seed: LiveSeed | None, x: Field) -> Field:
     cell = np.floor(x)
-    left, right = (lookup(table, (index_of(cell) + k) & SIZE - 1)[0] for k in (0, 1))
-    return mix(left, right, hermite(x - cell))
+    places = [(index_of(cell) + k) & SIZE - 1 for k in (0, 1)]
+    ends = tuple(lookup(table, place)[0] for place in places)
+    if seed:
+        ends = seed.entries(ends, lambda other: tuple(hash_of(other, place) for place in places))
+    return mix(ends[0], ends[1], hermite(x - cell))
 
 
-def fractal(table: Table, x: Field, octaves: int) -> Field:
+def fractal(hashes: Hashes, x: Field, octaves: int) -> Field:
     total: Field = 0.0
     for n in range(octaves):
-        total = total + 0.5 ** (n + 1) * value(table, x)
+        total = total + 0.5 ** (n + 1) * value(hashes, x)
         x = 2 * x + 100
     return total
 

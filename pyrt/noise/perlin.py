@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +14,18 @@ from ..maths.coordinates import Point, Points, coordinates
 from ..maths.functions import hermite
 from ..maths.vec import Field, Floats
 from ..tracing.control import lookup, subroutine
+from ..tracing.longs import signed
 from ..tracing.vectors.values import as_texture_arrays
 from .basis import Basis, PerAxis, Repeat, blend, dot, index_of
 from .fading import faded
 from .fractal import MAX_OCTAVES, turbulence
-from .lattice import tables_from, tables_of
+from .lattice import Row, gradient_of, shuffled_at, tables_from, tables_of, value_of
+from .seeds import LiveSeed, checked_seed, live_at
 
 MAX_DEPTH = MAX_OCTAVES
 
 Orders = tuple[Table, ...]
+Corners = Callable[..., Row]  # the row of a table at a cell's corner (i, j, k)
 
 
 class Perlin(Basis):
@@ -31,12 +35,15 @@ class Perlin(Basis):
     2D noise is the plane z = 0 of the 3D one.
     """
 
+    _seed: LiveSeed | None = None
+
     def __init__(self, seed: int = 0, *, frequency: PerAxis = 1, period: PerAxis = 0) -> None:
         super().__init__(frequency, period)
-        self._gradients, self._values, *orders = tables_of(
-            checks.whole("seed", seed, 0, checks.MAX_SEED)
-        )
+        tabled, live = checked_seed(seed)
+        self._gradients, self._values, *orders = tables_of(tabled)
         self._orders = tuple(orders)
+        if live:
+            self._seed = live
 
     @classmethod
     def from_tables(
@@ -55,8 +62,9 @@ class Perlin(Basis):
         unless there is a period.
         """
         q, repeat = self._place(coordinates(p), 4.0)
-        x, y, z = _entries(self._orders, tuple(map(np.floor, q)) if repeat else q, repeat)
-        return as_texture_arrays(faded(lookup(self._values, x[0] ^ y[0] ^ z[0])[0], 0.5, q), q)
+        cell, seed = tuple(map(np.floor, q)) if repeat else q, live_at(self._seed, q)
+        corners = _corners(self._values, value_of, self._orders, seed, cell, repeat, ends=1)
+        return as_texture_arrays(faded(corners(*[0] * len(q))[0], 0.5, q), q)
 
     def trilinear(self, p: Points) -> Floats:
         """Random values at the lattice points, blended linearly. In [0, 1)."""
@@ -76,54 +84,88 @@ class Perlin(Basis):
 
     def _blended(self, p: Points, smooth: bool) -> Field:
         q, repeat = self._place(coordinates(p))
-        return faded(_value_noise(self._values, self._orders, q, repeat, smooth), 0.5, q)
+        seed = live_at(self._seed, q)
+        return faded(_value_noise(self._values, self._orders, seed, q, repeat, smooth), 0.5, q)
 
     def _noise(self, p: Point, repeat: Repeat) -> Field:
-        return _gradient_noise(self._gradients, self._orders, p, repeat)
+        return _gradient_noise(self._gradients, self._orders, live_at(self._seed, p), p, repeat)
 
 
 @subroutine("perlin")
-def _gradient_noise(gradients: Table, orders: Orders, p: Point, repeat: Repeat) -> Field:
-    def corner(slot: Field, offset: Point) -> Field:
-        return dot(offset, lookup(gradients, slot))
-
-    return _blend(orders, p, repeat, corner, hermite)
+def _gradient_noise(
+    gradients: Table, orders: Orders, seed: LiveSeed | None, p: Point, repeat: Repeat
+) -> Field:
+    cell = tuple(map(np.floor, p))
+    corners = _corners(gradients, gradient_of, orders, seed, cell, repeat)
+    return _blend(p, cell, corners, dot, hermite)
 
 
 @subroutine("value_noise")
-def _value_noise(values: Table, orders: Orders, p: Point, repeat: Repeat, smooth: bool) -> Field:
-    fade = hermite if smooth else lambda t: t
-    return _blend(orders, p, repeat, lambda slot, _: lookup(values, slot)[0], fade)
+def _value_noise(
+    values: Table, orders: Orders, seed: LiveSeed | None, p: Point, repeat: Repeat, smooth: bool
+) -> Field:
+    cell = tuple(map(np.floor, p))
+    corners = _corners(values, value_of, orders, seed, cell, repeat)
+    return _blend(p, cell, corners, lambda _, row: row[0], hermite if smooth else lambda t: t)
 
 
-def _entries(orders: Orders, cell: Point, repeat: Repeat) -> list[tuple[Field, ...]]:
-    """For each of three axes, the permutation's entries for a cell and for the next one."""
-    entries = []
-    for axis, order in enumerate(orders):
-        if axis == len(cell):
-            entries.append(lookup(order, 0))
-        elif repeat is None:
-            entries.append(lookup(order, index_of(cell[axis]) & 255))
-        else:
-            ends = (index_of(cell[axis] + step, repeat[axis]) & 255 for step in (0, 1))
-            entries.append(tuple(lookup(order, end)[0] for end in ends))
-    return entries
+def _places(cell: Point, axis: int, repeat: Repeat) -> Row:
+    """In an axis's order: the cell's place, and with a period the next cell's too."""
+    if axis == len(cell):
+        return (0,)
+    if repeat is None:
+        return (index_of(cell[axis]) & 255,)
+    return tuple(index_of(cell[axis] + step, repeat[axis]) & 255 for step in (0, 1))
+
+
+def _corners(
+    table: Table,
+    row_of: Callable[[Field, Field], Row],
+    orders: Orders,
+    seed: LiveSeed | None,
+    cell: Point,
+    repeat: Repeat,
+    ends: int = 2,
+) -> Corners:
+    """At so many `ends` of the cell along each axis. `row_of(seed, slot)` computes a row."""
+    places = [_places(cell, axis, repeat) for axis in range(3)]
+    entries = [
+        lookup(order, at[0]) if len(at) == 1 else tuple(lookup(order, end)[0] for end in at)
+        for order, at in zip(orders, places, strict=True)
+    ]
+
+    def stored(*corner: int) -> Row:
+        return lookup(table, _slot(entries, *corner))
+
+    if seed is None:
+        return stored
+    corners = list(product(range(ends), repeat=len(cell)))
+
+    def computed(value: Field) -> tuple[Row, ...]:
+        pairs = [tuple(map(signed, (*at, at[0] + 1 & 255)[:ends])) for at in places]
+        found = [shuffled_at(value, axis, pair) for axis, pair in enumerate(pairs)]
+        return tuple(row_of(value, _slot(found, *corner)) for corner in corners)
+
+    rows = seed.entries(tuple(stored(*corner) for corner in corners), computed)
+    return lambda *corner: rows[corners.index(corner)]
+
+
+def _slot(entries: Sequence[Row], i: int, j: int, k: int = 0) -> Field:
+    x, y, z = entries
+    return x[i] ^ y[j] ^ z[k]
 
 
 def _blend(
-    orders: Orders,
     p: Point,
-    repeat: Repeat,
-    corner: Callable[[Field, Point], Field],
+    cell: Point,
+    corners: Corners,
+    term: Callable[[Point, Row], Field],
     fade: Callable[[Field], Field],
 ) -> Field:
-    """Blends `corner(slot, p − corner)` over the corners of the cell that holds p."""
-    cell = tuple(map(np.floor, p))
+    """Blends `term(p − corner, the corner's row)` over the corners of the cell that holds p."""
     f = [a - b for a, b in zip(p, cell, strict=True)]
-    x, y, z = _entries(orders, cell, repeat)
 
-    def at(i: int, j: int, k: int = 0) -> Field:
-        offset = tuple(t - step for t, step in zip(f, (i, j, k), strict=False))
-        return corner(x[i] ^ y[j] ^ z[k], offset)
+    def at(*corner: int) -> Field:
+        return term(tuple(t - step for t, step in zip(f, corner, strict=True)), corners(*corner))
 
     return blend(at, [fade(t) for t in f])

@@ -25,14 +25,17 @@ def knowing(constants: Mapping[Node, Node]) -> Iterator[set[Node]]:
         yield asked
 
 
-def value_now(node: Node) -> Array | None:
-    """None for a node that depends on more than the known inputs."""
+def value_now(node: Node, fixes: bool = True) -> Array | None:
+    """None for a node that depends on more than the known inputs.
+
+    The answer `fixes` those, unless the caller's code is right for their other values too.
+    """
     if node.rate > Rate.UNIFORM or not _traces.get():
         return None
     nodes, known = walk([node]), {k: v for own, _ in _traces.get() for k, v in own.items()}
     variables = {each for each in nodes if each.op == "var"}
     if not variables <= known.keys() or any(n.op == "row" and n.attr.live for n in nodes):
         return None
-    for own, asked in _traces.get():
+    for own, asked in _traces.get() if fixes else ():
         asked.update(variables & own.keys())
     return evaluate([node], {variable: known[variable].value for variable in variables})[0]

@@ -13,7 +13,7 @@ from pyrt.library.texture_file import from_text
 from pyrt.shading.raster_settings import rasters_of
 from tests.cli.test_osl import UNRULY, WORDS, on_words
 from tests.eager import map_of
-from tests.gpu.test_export import AWKWARD, NAMES, assert_agree, corners, on_numpy
+from tests.gpu.test_export import AWKWARD, NAMES, assert_agree, corners, on_numpy, tabled
 
 SIZE, EXTENT, HEIGHT = 64, 2.0, 0.3
 TURN = 0.5  # of the plate, whose object space is then not the world's
@@ -124,6 +124,13 @@ def test_inputs_and_the_seed_change_it_as_the_parameters_do(blender, wear, name)
     inputs = {k.title(): [*x, 1] if k == "paint" else x for k, x in changed.items()}
     blender.set_inputs({**inputs, "Seed": 731})
     assert_agree(seen(blender), flat(baked(name, params=changed, seed=731)))
+
+
+def test_a_noise_with_tables_takes_another_seed(blender, wear):
+    wear(tabled)
+    for seed in 2**23, 2**31 - 1:
+        blender.set_inputs({"Seed": seed})
+        assert_agree(seen(blender), flat(baked(tabled, seed=seed)))
 
 
 def test_fine_noise_fades_unless_told_not_to(blender, wear):

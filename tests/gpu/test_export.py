@@ -210,6 +210,13 @@ def test_wgsl_with_a_buffer_runs_under_wgpu(name):
     assert_agree(actual[:, : expected.shape[1]], expected)
 
 
+def tabled(p, seed=2**23):
+    """Each of the tables that are made from a seed."""
+    perlin, q = pyrt.Perlin(seed + 1), 3 * p + 0.1
+    color = 0.5 + perlin(q) / 2, perlin.noise_hash(p + 0.01), pyrt.noise.noise1d(3 * q.x, seed)
+    return pyrt.Vec3(*color)
+
+
 def stripes(p, scale=3.0, tint=(0.2, 0.4, 0.8), lift=0.1, count=2):
     return pyrt.Vec3(*tint) * np.sin(count * scale * p.x) + lift
 

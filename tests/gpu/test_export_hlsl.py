@@ -16,7 +16,7 @@ from pyrt.shading.raster_settings import rasters_of
 from tests.eager import map_of
 from tests.gpu import nodes
 from tests.gpu.nodes import ALONG_U, ALONG_V, NORMAL, POINTS, TINT, UV
-from tests.gpu.test_export import AWKWARD, NAMES, assert_agree, corners
+from tests.gpu.test_export import AWKWARD, NAMES, assert_agree, corners, tabled
 from tests.models.documents import SQUARE, Document
 
 pytestmark = pytest.mark.filterwarnings(
@@ -87,6 +87,11 @@ def test_solid_noise_and_its_bump_follow_the_sliders(target):
     found = nodes.run(target, pyrt.export(stone, target), sliders)
     assert_shows(found, stone, changed)
     assert_bumped(found, stone, changed)
+
+
+def test_a_noise_with_tables_takes_another_seed():
+    found = nodes.run(UNITY, pyrt.export(tabled, UNITY), {"u_seed": 2**24 - 1, "u_fade": 0})
+    assert_shows(found, tabled, {"seed": 2**24 - 1})
 
 
 def test_the_node_without_sliders_shows_the_defaults_and_fades_fine_noise():

@@ -1,6 +1,7 @@
 """An export as its user meets it: unconfigured, cloned, with another seed, and from afar."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from test_export import (
     run,
     serve_images,
     stripes,
+    tabled,
 )
 
 import pyrt
@@ -25,13 +27,13 @@ from pyrt.noise import basis
 SEEDED = """from typing import Annotated
 import pyrt
 def texture(p, scale: Annotated[float, pyrt.Range(0.5, 9, 0.25)] = 2.0, seed=3):
-    grain = pyrt.noise.{}(seed + 1, frequency=scale)(p)
+    grain = pyrt.noise.Simplex(seed + 1, frequency=scale)(p)
     return 0.5 + 0.3 * grain + 0.1 * pyrt.noise.hash(1, seed) + 0.01 * (seed - 5)
 """
 
 
-def seeded(basis="Simplex", **values):
-    file = from_text(SEEDED.format(basis))
+def seeded(**values):
+    file = from_text(SEEDED)
     return file, lambda p: file._parts["texture"](p, **values)
 
 
@@ -61,9 +63,16 @@ def test_the_seed_is_a_uniform_and_a_slider_has_its_range(bench):
     assert_agree(np.reshape(pixels, (-1, 4))[:, :1], on_numpy(seeded(seed=7)[1], grid(8, 2, 0)))
 
 
-@pytest.mark.parametrize(("basis", "seed"), [("Perlin", 3), ("Simplex", 2**32 - 1)])
-def test_a_seed_that_cannot_be_a_uniform_is_built_in_and_fixes_nothing_else(basis, seed):
-    text = pyrt.export(seeded(basis)[0], seed=seed)
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_noise_with_tables_takes_another_seed(bench, language):
+    text, seed = pyrt.export(tabled, language.replace("wgsl", "wgsl-buffer")), 2**31 - 1
+    bits = float(np.int32(seed - 2**23).view(np.float32))  # WGSL's buffer is given as floats
+    given = {"u_tabled_seed": [seed - 2**23]} if language == "glsl" else [[bits, 0, 0, 0]]
+    assert_agree(run(bench, language, text, uniforms=given), on_numpy(partial(tabled, seed=seed)))
+
+
+def test_a_seed_that_cannot_be_a_uniform_is_built_in_and_fixes_nothing_else():
+    text = pyrt.export(seeded()[0], seed=(seed := 2**32 - 1))
     assert f"seed={seed}" in text and re.findall(r"uniform \w+ (\w+)", text) == ["u_texture_scale"]
 
 

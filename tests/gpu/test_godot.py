@@ -146,6 +146,7 @@ def test_a_texture_shows_its_maps_and_its_bump(godot, name):
 def test_perlins_tables_give_the_marble(godot):
     draw = probed(godot, pyrt.export("marble", "godot"))
     assert_shows(draw("color"), on_square("marble"))
+    assert_shows(draw("color", seed=2**31 - 1), on_square("marble", values={"seed": 2**31 - 1}))
 
 
 def test_uniforms_and_the_seed_change_the_picture_as_the_parameters_do(godot):

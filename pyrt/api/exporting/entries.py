@@ -18,6 +18,7 @@ from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
 from ...noise.fading import fading
+from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
 from ...shading.interaction import ATTRIBUTES, Attribute, Given, SurfaceInteraction
@@ -48,7 +49,7 @@ SUPPLIED[MAP_UV.name] = cast(Attribute[object], MAP_UV)
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
-_SEEDS = 1000  # on a seed's slider
+_SEEDS = 1000  # on a seed's slider, unless it has a range that a shader's int holds
 
 _NO_SHADOW = (
     "A shader casts no rays, so a decal of p.project also lands on what the model hides from it. "
@@ -110,8 +111,8 @@ class Uniform(NamedTuple):
             return None
         given = zip(param.slider or ("", ""), (param.low, param.high), strict=True)
         low, high = (usual if isinstance(end, str) else end for end, usual in given)
-        if self.type == I32:
-            low, high = (low, high) if param.limited else (0, _SEEDS)
+        if self.type == I32 and not (param.limited and low >= -(2**31) and high < 2**31):
+            low, high = 0, _SEEDS
         return min(low, self.default[0]), max(high, self.default[0])
 
     @property
@@ -299,12 +300,13 @@ def _is_live(value: object) -> bool:
 
 
 def _graph(definition: Definition) -> MaterialGraph:
-    """With a live seed, unless that costs the other parameters their uniforms."""
+    """With a live seed, unless a raster has it, or it costs the others their uniforms."""
     pairs = zip(definition.names, definition.values, strict=True)
     values = tuple(LiveInt(x) if k == "seed" and type(x) is int else x for k, x in pairs)
-    graph = graph_of(definition._but(values=values))
+    with live_seeds():
+        graph = graph_of(definition._but(values=values))
     is_spoilt = isinstance(graph, UntracedMaterial) or {*graph.fixed} > {"seed"}
-    is_spoilt = is_spoilt or _rounds_its_seed(graph)
+    is_spoilt = is_spoilt or "seed" in graph.in_rasters or _rounds_its_seed(graph)
     return graph_of(definition) if is_spoilt and LiveInt in map(type, values) else graph
 
 

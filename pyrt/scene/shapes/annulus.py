@@ -66,7 +66,8 @@ class Rings(Shape):
             center=triple("center", self.center, -REACH, REACH),
             _hashes=line.hashes(self.seed),
         )
-        self._settle(seed=np.uint32(self.seed))  # a run-time input, as its table is
+        if not vars(self)["_hashes"].seed:
+            self._settle(seed=np.uint32(self.seed))  # a run-time input, as its table is
         if all(isinstance(r, float) for r in (self.inner, self.outer)) and self.inner >= self.outer:
             raise ValueError(
                 f"The rings' inner radius ({self.inner:g}) must be less than the outer "
