@@ -265,7 +265,7 @@ def _relay_of_work(reply: Reply) -> Listener:
         if share is None:
             reply("loading", message=work, share=0.9)
         elif share == 1:
-            if shown:
+            if shown or perf_counter() > due:  # so that the page blames no loop for the wait
                 reply("loading", message="Working…", share=0.9)
         elif perf_counter() > due:
             due, shown = perf_counter() + QUIET / 4, True

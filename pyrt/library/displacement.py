@@ -7,7 +7,7 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors.notices import warn
+from ..errors.notices import announce, warn
 from ..maths.vec import Vec3
 from ..scene.shapes.mesh import Mesh
 from ..shading.graph import untraced
@@ -68,6 +68,7 @@ def _displaced(
     written = untraced(raised)  # each trace of it is another graph
     key = structure(written), *(x for x in leaves(written) if isinstance(x, float | np.number))
     if key not in _last:
+        announce("Displacing the surface…")
         foot = raised.foot(Vec3(*points.astype(np.float32).T))
         bump = raised.material.read(foot, lambda outputs: outputs.bump)
         if bump is None:

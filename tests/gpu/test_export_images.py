@@ -65,14 +65,14 @@ def rastered(p, sigma=0.05, gain=0.7):
 
 @pytest.mark.parametrize("target", ["glsl", "wgsl"])
 def test_an_exported_function_reads_its_rasters_from_their_images(bench, target):
-    with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
+    with pytest.warns(pyrt.RenderWarning, match="no slider for sigma"):
         text = pyrt.export(rastered, target)
     assert list(text.files) == re.findall(r"// (\S+png), \d+x\d+, linear$", text, re.MULTILINE)
     np.testing.assert_allclose(run(bench, target, text), on_numpy(rastered), atol=1e-4)
 
 
 def test_a_threejs_material_loads_its_rasters(bench, gpu_browser):
-    with pytest.warns(pyrt.RenderWarning, match="fixes sigma"):
+    with pytest.warns(pyrt.RenderWarning, match="no slider for sigma"):
         text = pyrt.export(rastered, "threejs")
     serve_images(gpu_browser, text)
     pixels = bench("three", text, {"size": 16, "extent": 3, "y": 0.3})

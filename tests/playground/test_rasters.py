@@ -40,7 +40,7 @@ def test_rasters_follow_a_slider_and_are_exported_as_on_the_desktop(playground):
     assert name == "texture_glsl.zip"
     names = zipfile.ZipFile(io.BytesIO(archive)).namelist()
     assert names == ["texture.glsl", "texture_raster1.png", "texture_raster2.png"]
-    playground.until(playground.tray).to_contain_text("fixes level")
+    playground.until(playground.tray).to_contain_text("no slider for level")
 
 
 def test_a_long_filter_shows_its_progress_and_stop_ends_it(playground):

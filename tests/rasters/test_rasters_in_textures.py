@@ -262,7 +262,7 @@ def test_an_export_writes_each_raster_and_says_what_that_fixes(tmp_path, capsys)
     assert main(["export", str(tmp_path / "t.py"), "-o", str(tmp_path / "out.glsl")]) == 0
     written, said = capsys.readouterr()
     assert written.split() == [str(tmp_path / name) for name in ("out.glsl", "out_raster1.png")]
-    assert "fixes gap, soft, lift, gain." in said
+    assert "no slider for gap, soft, lift, gain." in said
     text = (tmp_path / "out.glsl").read_text()
     assert "uniform float u_t_tint" in text and "u_t_gap" not in text and "gap=0.1" in text
     red = np.asarray(PIL.Image.open(io.BytesIO((tmp_path / "out_raster1.png").read_bytes())))[

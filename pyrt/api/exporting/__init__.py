@@ -129,8 +129,8 @@ def shader_text(
         fixed = dict.fromkeys([*exported.in_rasters, *exported.built_in.keys() & {"seed"}])
         if samplers.has_rasters and fixed:
             warn(
-                f"The rasters are exported as images, which fixes {', '.join(fixed)}. Export again "
-                "to change those."
+                f"The rasters are exported as images, so the shader has no slider for "
+                f"{', '.join(fixed)}. Export again to change those."
             )
         for stand_in in exported.stand_ins:
             warn(stand_in if fitted else f"{stand_in} {GIVE_MODEL}")
