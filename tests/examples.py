@@ -21,7 +21,7 @@ def examples(text):
 def run_command(command, size=48):
     """Runs a line of the shell in the current folder. It may end in `> FILE`."""
     line, _, target = command.partition(" > ")
-    _, verb, *words = shlex.split(line)
+    _, verb, *words = shlex.split(line.replace(" --watch", ""))  # which would never end
     if verb in ("render", "bake", "animate"):
         words += ["--size", str(size), "--samples", "2"]
     if verb == "animate":

@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+import copy
+import math
+from collections.abc import Callable
 from concurrent.futures import Executor
+from time import monotonic
 from typing import TypedDict, Unpack
+
+import numpy as np
 
 from ..backends.chooser import BACKENDS
 from ..backends.driver import Driver, Progress, warn_of_range
@@ -18,6 +24,11 @@ from ..library.texture_file import Values
 from ..library.view import View
 from ..rasters.cache import Lease
 from ..tracing.limit import tracing_for
+
+Preview = Callable[[Image], object]
+
+SKETCH, SKETCH_ON_NUMPY = (2**15, 2), (2**13, 1)  # the most pixels, and their samples
+PREVIEW_GROWTH, PREVIEW_SECONDS = 4, 1.0  # from one preview to the next, at least
 
 
 class Work(TypedDict, total=False):
@@ -70,16 +81,54 @@ class Renderer:
                 self._driver = Driver(job, **work, audit=not view.file.bundled)
         self.film = self._driver.new_film()
 
-    def run(self, progress: Progress | None = None, check_range: bool = True) -> Image:
+    def run(
+        self,
+        progress: Progress | None = None,
+        check_range: bool = True,
+        preview: Preview | None = None,
+    ) -> Image:
         """The flat view of a texture warns of colours that are out of range."""
         try:
             with self._file.explained():
+                if preview:
+                    progress = self._previewing(preview, progress)
                 self._driver.render(self.film, self._samples, progress)
         except KeyboardInterrupt:
+            if preview:  # which has been given the picture so far
+                raise
             raise Interrupted(self.develop(self.film)) from None
         image = self.develop(self.film)
         if self._flat and check_range:
             warn_of_range(image.linear)
+        return image
+
+    def _previewing(self, preview: Preview, progress: Progress | None) -> Progress:
+        """Shows a sketch now, and gives a `progress` that shows the film from time to time."""
+        if sketch := self._sketch():
+            preview(sketch)
+        shown, due = 0, monotonic() + PREVIEW_SECONDS / 2
+
+        def tell(done: int, total: int) -> None:
+            nonlocal shown, due
+            if progress:
+                progress(done, total)
+            if self.film.samples > PREVIEW_GROWTH * shown and monotonic() > due and done < total:
+                preview(self.develop(copy.deepcopy(self.film)))
+                shown, due = self.film.samples, monotonic() + PREVIEW_SECONDS
+
+        return tell
+
+    def _sketch(self) -> Image | None:
+        """A coarse picture, enlarged. None if the finished one takes hardly longer."""
+        pixels, samples = SKETCH_ON_NUMPY if self._driver.backend.name == "numpy" else SKETCH
+        if self.film.pixels * self._samples <= 2 * pixels * samples:
+            return None
+        height, width, _ = self.film.shape
+        shrink = math.ceil(math.sqrt(self.film.pixels / pixels))
+        across, down = math.ceil(width / shrink), math.ceil(height / shrink)
+        image = self.develop(self._driver.sketch(across, down, samples))
+        rows, columns = np.arange(height) * down // height, np.arange(width) * across // width
+        image.linear = image.linear.take(columns, axis=1)[rows]
         return image
 
     def develop(self, film: Film) -> Image:

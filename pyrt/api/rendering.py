@@ -10,7 +10,7 @@ from ..integrator.flat import Flat
 from ..library.loading import Loadable, load
 from ..library.texture_file import Values
 from ..library.view import ModelOrPath, Parts, View
-from .renderer import Renderer
+from .renderer import Preview, Renderer
 
 
 def render(
@@ -30,6 +30,7 @@ def render(
     workers: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    preview: Preview | None = None,
     **options: object,
 ) -> Image:
     """Path-traces a Scene, a texture, a demo or a preset by name, or a .py file, to an `Image`.
@@ -47,7 +48,8 @@ def render(
 
     `denoise` smooths the light and keeps the textures, so that far fewer samples will do.
     `workers` is the number of threads (all cores by default); an `executor` takes their place.
-    `progress(done, total)` is called as the work goes on.
+    `progress(done, total)` is called as the work goes on. `preview(image)` gets rough pictures of
+    the full size on the way: a coarse one at once, and then some with fewer samples.
     """
     shown = View.of(load(scene), view, model, parts, up)
     said = shown.file.view
@@ -64,4 +66,4 @@ def render(
         workers=workers,
         executor=executor,
     )
-    return renderer.run(progress, check_range=not isinstance(scene, Flat))
+    return renderer.run(progress, not isinstance(scene, Flat), preview)

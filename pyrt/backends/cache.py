@@ -5,8 +5,11 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from ..disk_cache import DiskCache
+
 T = TypeVar("T")
 SIZE = 24
+KERNELS = DiskCache("kernels", most_files=500, most_bytes=2**28)
 
 
 class CodeCache(Generic[T]):

@@ -28,7 +28,7 @@ from .desktop import SUCCESSORS, Backend, NumpyBackend, Preparing, WasmBackend
 from .executors import count_workers, pool
 from .film import Film, Sums
 from .numpy import rehearsal, samples_to_fill
-from .planner import BATCH, SHORTEST_TIMING, tile_size
+from .planner import BATCH, SHORTEST_TIMING, cut, tile_size
 from .schedule import Schedule, Task
 
 Progress = Callable[[int, int], object]
@@ -103,13 +103,32 @@ class Driver:
         self.backend = self._chosen()
 
     def new_film(self) -> Film:
-        job, guides = self._job, self._program.channels if self._program else CHANNELS
-        return Film(int(job.width), int(job.height), guides if job.guided else 3)
+        return Film(int(self._job.width), int(self._job.height), self._channels)
+
+    @property
+    def _channels(self) -> int:
+        guides = self._program.channels if self._program else CHANNELS
+        return guides if self._job.guided else 3
 
     def develop(self, film: Film) -> NDArray[np.float32]:
         """The film's colours, denoised if it has guides. That is the film's last use."""
         means, settings = film.develop(last=True), (self._workers, self._program is not None)
         return denoise(means, max(film.samples, 1), *settings) if self._job.guided else means
+
+    def sketch(self, width: int, height: int, samples: int) -> Film:
+        """A small film of the same picture, on this machine. It waits for no successor."""
+        job, film = self._job.resized(width, height), Film(width, height, self._channels)
+        kind = native.NativeBackend if self.backend.name == "native" else WasmBackend
+        backend: Backend = kind(self._program, job) if self._program else NumpyBackend(job)
+        tiles = cut(film.pixels, tile_size(film.pixels, self._workers, backend.tiles, BATCH))
+        with pool(self._workers) as workers:
+            taken = range(samples)
+            work = [
+                workers.submit(_advance, backend, film.sums[x.rows], x.first, taken) for x in tiles
+            ]
+            for tile, future in zip(tiles, work, strict=True):
+                film.store(tile, taken, future.result().sums)
+        return film
 
     def render(self, film: Film, samples: int, progress: Progress | None = None) -> None:
         """Takes the samples. After an interruption the film still develops, with fewer."""

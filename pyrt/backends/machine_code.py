@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-import hashlib
-import os
-import tempfile
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import llvmlite.binding as llvm
-from platformdirs import user_cache_path
 
 from ..codegen.llvm.target import Target
-
-KEPT_FILES = 500
+from .cache import KERNELS
 
 
 @cache
@@ -46,48 +39,12 @@ def compile_object(code: str, target: Target) -> bytes:
         return bytes(machine.emit_object(module))
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("PYRT_CACHE_DIR") or user_cache_path("pyrt")) / "kernels"
-
-
-def _path(code: str, target: Target) -> Path:
-    """Named after all that the machine code depends on, so machines can share the folder."""
-    key = repr((llvm.llvm_version_info, target, code))
-    return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.o"
-
-
-def cached_object(code: str, target: Target) -> bytes | None:
-    """A file begins with the digest of the rest, so a damaged one is never run."""
-    path = _path(code, target)
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    with suppress(OSError):
-        os.utime(path)
-    return stored[32:] if stored[:32] == hashlib.sha256(stored[32:]).digest() else None
-
-
-def _keep(path: Path, image: bytes) -> None:
-    """Whole or not at all, whoever else is writing. A cache that cannot be written is no error."""
-    with suppress(OSError):
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".o", delete=False) as file:
-            file.write(hashlib.sha256(image).digest() + image)
-        os.replace(file.name, path)
-    with suppress(OSError):
-        for old in sorted(path.parent.glob("*.o"), key=os.path.getmtime)[:-KEPT_FILES]:
-            old.unlink()
-
-
 class MachineCode:
     """A module's one export, for this processor. Its memory is freed with this object."""
 
     def __init__(self, code: str, name: str, ints: int) -> None:
-        image = cached_object(code, host())
-        if image is None:
-            image = compile_object(code, host())
-            _keep(_path(code, host()), image)
+        key = llvm.llvm_version_info, host(), code
+        image = KERNELS.data(key, lambda: compile_object(code, host()))
         # llvmlite's own memory manager keeps code and constants within reach of each other.
         empty = llvm.parse_assembly("")
         self._engine = llvm.create_mcjit_compiler(empty, _machine(host()), use_lmm=True)

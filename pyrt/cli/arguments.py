@@ -50,6 +50,15 @@ def add_file(parser: Parser) -> None:
     parser.add_number("--seed", param=SEED, help="also goes to a parameter named seed")
 
 
+def add_watch(parser: Parser) -> None:
+    parser.add_yielding("--watch", help="runs again whenever a file that it reads is saved")
+
+
+def is_on(arguments: argparse.Namespace, name: str) -> bool:
+    """Whether a yielding switch is given, and not as `no`."""
+    return bool(Param(name, "bool", False).parse(getattr(arguments, name) or False))
+
+
 def add_work(parser: Parser) -> None:
     workers = Param("workers", "int", 1, 1, MAX_WORKERS)
     said = f"{', '.join(BACKENDS)}; name one for the same bits in every run (auto)"

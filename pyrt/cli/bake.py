@@ -17,6 +17,7 @@ from .arguments import (
     add_command,
     add_file,
     add_model,
+    add_watch,
     add_work,
     given,
     is_folder,
@@ -92,6 +93,7 @@ def add(commands: Commands) -> None:
     parser.add_yielding("--unwrap", help="gives the model new UVs, even if its own would serve")
     parser.add_yielding("--no-unwrap", help="keeps the model's UVs, even where they overlap")
     add_work(parser)
+    add_watch(parser)
 
 
 def _seeds(text: str) -> int | range:

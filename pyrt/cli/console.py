@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -22,7 +22,10 @@ from . import guard
 
 EXPECTED = OSError, MemoryError, ValueError, TypeError, ImportError  # of bad input, and not of bugs
 
+FAILED, PIPE_CLOSED = 1, 141
+
 _subject = ""  # not a context variable, since worker threads warn too
+tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed process would leak
 
 
 def note(message: str, kind: str = "note") -> None:
@@ -48,6 +51,19 @@ def reason(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "There is not enough memory. Choose a smaller --size."
     return str(error) if isinstance(error, EXPECTED) else f"{type(error).__name__}: {error}"
+
+
+def attempt(command: Callable[[], None]) -> int:
+    """Runs it, tells the user what goes wrong, and returns its exit status."""
+    try:
+        with piping(), noting(), guard.watching(), showing_work():
+            command()
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        return PIPE_CLOSED
+    except EXPECTED as error:
+        note(reason(error), "error")
+        return FAILED
+    return 0
 
 
 class _Notes(logging.Handler):

@@ -14,6 +14,7 @@ from .arguments import (
     add_command,
     add_file,
     add_model,
+    add_watch,
     given,
     note_idle_seed,
     output_path,
@@ -52,6 +53,7 @@ def add(commands: Commands) -> None:
     )
     add_model(parser)
     parser.add_yielding("--size", "WxH", "of the maps that come along from the model (1024)")
+    add_watch(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ import argparse
 import difflib
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from ..library.loading import MODEL_ENDINGS, load
@@ -58,8 +58,11 @@ class Parser(argparse.ArgumentParser):
         note(f"{message.rstrip('.')}. See {self.prog} --help.", "error")
         raise SystemExit(2)
 
-    def read(self, words: Sequence[str]) -> argparse.Namespace:
-        """After `add_file`, the result has a loaded `file` and the given `params`."""
+    def read(self, words: Sequence[str], kept: Collection[str] = ()) -> argparse.Namespace:
+        """After `add_file`, the result has a loaded `file` and the given `params`.
+
+        The yielding options that are `kept` do not give way.
+        """
         self._flags = dict(self._option_string_actions)  # the command's own, without the file's
         if "--set" not in self._flags:
             return self.parse_args(words)
@@ -87,6 +90,7 @@ class Parser(argparse.ArgumentParser):
         file = arguments.file = load(arguments.file)
         own = {_flag(param.name) for param in file.params if param.kind != "image"}
         own |= {_flag(f"no-{param.name}") for param in file.params if param.kind == "bool"}
+        own -= set(kept)
         for name, value in list(arguments.settings):
             if _flag(name) in self._yielding.keys() - own:
                 if value in (None, []) and self._yielding[_flag(name)]:

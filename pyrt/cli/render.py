@@ -10,13 +10,23 @@ from ..images.image import Image
 from ..library.params import SAMPLES
 from ..library.sizes import parse_size
 from ..library.texture_file import Values
-from .arguments import Commands, add_command, add_file, add_view, output_path, view_of
+from .arguments import (
+    Commands,
+    add_command,
+    add_file,
+    add_view,
+    add_watch,
+    is_on,
+    output_path,
+    view_of,
+)
 from .console import note, progress_bar, working
 
 EXAMPLES = """\
 pyrt render marble --distortion 4 --seed 7
 pyrt render rings --shadows traced --size 3840x2160 -o wallpaper.png
 pyrt render wood.py --view flat --repeat 3
+pyrt render wood.py --watch              renders again at each save
 pyrt render wood.py --help               lists the file's parameters too"""
 
 
@@ -28,6 +38,7 @@ def add(commands: Commands) -> None:
     parser.add_argument("--size", metavar="WxH", help="such as 512 or 1920x1080")
     parser.add_number("--samples", param=SAMPLES, help="paths a pixel")
     add_view(parser)
+    add_watch(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -39,6 +50,8 @@ def run(arguments: Namespace) -> None:
     try:
         with working(arguments) as work, progress_bar(path.name) as progress:
             options: Values = {**view_of(arguments), **work}
+            if is_on(arguments, "watch"):
+                options = {**options, "preview": lambda rough: rough.save(destination())}
             image = render(file, width, height, arguments.samples, progress=progress, **options)
     except Interrupted as stop:
         if stop.image.linear.any():

@@ -34,8 +34,8 @@ def find_input(path: PathLike) -> Path:
     in_draft = [Path(given.name)] if IN_BROWSER else []
     places = [place.absolute() for place in (*beside, given, *in_draft)]
     for place in places:
+        inputs.add(place)  # a cache may spare it from being opened
         if os.path.isfile(place):
-            inputs.add(place)  # a cache may spare it from being opened
             return place
     if any(map(os.path.exists, places)):
         raise ValueError(f"Cannot read {given}: it is a folder, or not a plain file.")
@@ -51,6 +51,11 @@ def find_input(path: PathLike) -> Path:
 
 def _spare(target: Path) -> Path:
     return target.with_name(f".pyrt-{os.urandom(8).hex()}.tmp")
+
+
+def is_spare(path: str) -> bool:
+    """Whether it names a hidden file that holds an output until that is whole."""
+    return Path(path).match(".pyrt-*.tmp")
 
 
 def check_path(path: PathLike, formats: Sequence[str] | None = None) -> Path:

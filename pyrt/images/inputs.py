@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
 from ..tracing.recording import holding
+
+EVENT = "pyrt.input"  # for audit hooks, which hear of an `open` but not of a cache's answer
 
 
 class WasRead(ValueError):
@@ -58,6 +61,8 @@ own_reading: ContextVar[bool] = ContextVar("own_reading", default=False)  # of p
 
 
 def add(path: Path) -> None:
+    """Notes a file that the command depends on, even by its absence."""
+    sys.audit(EVENT, path)
     if inputs := current.get():
         inputs.add(path)
 

@@ -16,6 +16,7 @@ from importlib.util import decode_source, find_spec, module_from_spec, resolve_n
 from pathlib import Path
 from types import ModuleType
 
+from ..images import inputs
 from ..tracing.stand_in import with_stand_ins
 
 PREFIX = "__neighbours__."  # of their names, so that no other module is taken for one of them
@@ -24,7 +25,12 @@ PREFIX = "__neighbours__."  # of their names, so that no other module is taken f
 def _find(name: str, folder: str) -> ModuleSpec | None:
     compiled = ExtensionFileLoader, machinery.EXTENSION_SUFFIXES
     finder = FileFinder(folder, compiled, (SourceFileLoader, machinery.SOURCE_SUFFIXES))
-    return finder.find_spec(PREFIX + name)
+    spec = finder.find_spec(PREFIX + name)
+    if spec is None or spec.origin is None:
+        last = name.rpartition(".")[2]
+        for missing in (f"{last}.py", f"{last}/__init__.py"):
+            inputs.add(Path(folder, missing))
+    return spec
 
 
 class Neighbours:

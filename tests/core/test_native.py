@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from emulator import run_on_arm
 
 import pyrt
 from pyrt.backends import machine_code, native
+from pyrt.backends.cache import KERNELS
 from pyrt.backends.desktop import WasmBackend
 from pyrt.backends.program import Program
 from pyrt.codegen.llvm.target import Family, Target
@@ -164,7 +164,7 @@ def test_the_cache_is_reused_and_a_damaged_or_foreign_file_is_not(fresh, monkeyp
         return bool(compiled)
 
     assert compiles() and not compiles()
-    (file,) = machine_code.cache_folder().iterdir()
+    (file,) = KERNELS.folder.iterdir()
     file.write_bytes(file.read_bytes()[:-1] + b"?")
     assert compiles() and not compiles()
     other = machine_code.host()._replace(features=machine_code.host().features + ",")
@@ -172,18 +172,6 @@ def test_the_cache_is_reused_and_a_damaged_or_foreign_file_is_not(fresh, monkeyp
     assert compiles()
     monkeypatch.setenv("PYRT_CACHE_DIR", str(file))  # no folder can be made there
     assert compiles() and compiles()
-
-
-def test_a_reader_never_sees_half_of_what_writers_race_to_keep(fresh):
-    host, image = machine_code.host(), os.urandom(2**20)
-
-    def race(_):
-        machine_code._keep(machine_code._path("code", host), image)
-        return machine_code.cached_object("code", host)
-
-    with ThreadPoolExecutor(4) as threads:
-        assert set(threads.map(race, range(24))) == {image}
-    assert len(list(machine_code.cache_folder().iterdir())) == 1
 
 
 def test_a_short_job_never_loads_llvm():

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ...errors.notices import remedy, warn
+from ...images import inputs
 
 KINDS = {
     "buffer": (".bin", ".glbin", ".glbuf"),
@@ -89,6 +90,7 @@ class References:
                 )
                 continue
             self.paths.append(path)
+            inputs.add(path)
             if os.path.isfile(real):
                 return _bytes(real, kind, what)
         raise Missing(f"{what} {reason}")
