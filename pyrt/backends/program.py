@@ -12,6 +12,7 @@ from ..integrator import Job
 from ..integrator.step import Step
 from ..ir.graph import Node, Rate, substitute, variable, walk
 from ..ir.ops import BOOL, F32, I32, U32
+from ..tracing.derivative import sharing_slopes
 from ..tracing.inputs import Inputs, Layout
 from ..tracing.limit import size_limit
 from ..tracing.live import TraceCache, trace_live
@@ -31,8 +32,9 @@ class TracedStep(NamedTuple):
         light = tuple(lift(channel, F32) for channel in step.light)
         return TracedStep(tuple(columns), light, lift(step.alive, BOOL), lift(step.faults, I32))
 
-    def padded(self, channels: int) -> TracedStep:
-        return self._replace(light=(*self.light, *[lift(0.0)] * (channels - len(self.light))))
+    def finished(self, channels: int) -> TracedStep:
+        padded = self._replace(light=(*self.light, *[lift(0.0)] * (channels - len(self.light))))
+        return unflatten(padded, sharing_slopes(leaves(padded)))
 
 
 class Program:
@@ -60,8 +62,8 @@ class Program:
             self._trace_bounce(traced, step)
         most = max(len(each.light) for each in (self.spawn, self.bounce) if each)
         self.channels = -(-max(most, 1) // 4) * 4  # floats to a pixel, in the sums
-        self.spawn = self.spawn.padded(self.channels)
-        self.bounce = self.bounce.padded(self.channels) if self.bounce else None
+        self.spawn = self.spawn.finished(self.channels)
+        self.bounce = self.bounce.finished(self.channels) if self.bounce else None
         self.layout = Layout(traced, leaves((self.spawn, self.bounce or ())))
 
     def _trace_bounce(self, job: Job, first: Step) -> None:

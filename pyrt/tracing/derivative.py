@@ -71,6 +71,23 @@ def derivatives(
     return flat[: len(roots)], [[next(rest) for _ in variables] for _ in roots]
 
 
+def sharing_slopes(roots: Sequence[Node]) -> list[Node]:
+    """The roots, where a call whose derivatives they also need takes its value from those.
+
+    A material's colour and its bump mostly read the same noises, which then run once.
+    """
+    order = walk(roots)
+    calls = {(node.attr, node.args): node for node in order if node.op == "call"}
+    new: dict[Node, Node] = {}
+    for node in order:
+        args = tuple(new.get(arg, arg) for arg in node.args) if new else node.args
+        if node.op == "call" and (both := calls.get((_jacobians.get(node.attr), args))):
+            new[node] = both
+        elif args != node.args:
+            new[node] = graph.with_args(node, args)
+    return [new.get(root, root) for root in roots]
+
+
 def rough_changes(
     roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]]
 ) -> list[list[Node]]:
