@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import math
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -34,6 +35,8 @@ FLOAT = ("exr", "npy")
 COMMON = ("png", *_PILLOW, *FLOAT)
 RAW = ("r16", "raw")  # greys only
 EIGHT_BIT = ("jpg", "jpeg", "webp", "tga")  # even for greys
+_BAND = 2**15  # pixels at a time, so that the temporaries stay in cache
+_UP = 2  # PNG's filter
 MAX_WEBP_SIDE = 16383
 PREVIEW_PIXELS = 2**19  # a default render just fits
 
@@ -97,11 +100,24 @@ class Bitmap:
             getattr(self, "_raw" if format in RAW else f"_{format}")(file, floats)
 
     def _png(self, file: BinaryIO, floats: Floats) -> None:
-        """By pypng, since Pillow is not in a tab, and would need all the levels at once."""
+        """With pypng, since Pillow is not in a tab, and would need all the levels at once.
+
+        pypng's own rows are unfiltered. Differences from the row above, coded only as runs, are
+        several times as quick to compress, and mostly smaller.
+        """
         height, width, *channels = floats.shape
         kind = {"greyscale": not channels, "alpha": channels == [4]}
-        writer = png.Writer(width, height, bitdepth=8 if channels else 16, **kind)
-        writer.write_packed(file, (self._levels(row).tobytes() for row in floats))
+        png.Writer(width, height, bitdepth=8 if channels else 16, **kind).write_preamble(file)
+        packer, count = zlib.compressobj(memLevel=9, strategy=zlib.Z_RLE), _BAND // width + 1
+        above = np.zeros((1, width * (channels[0] if channels else 2)), np.uint8)
+        for band in np.split(floats, range(count, height, count)):
+            rows = self._levels(band.reshape(-1, *channels)).view(np.uint8).reshape(len(band), -1)
+            lines = np.insert(np.diff(rows, axis=0, prepend=above), 0, _UP, axis=1)
+            above = rows[-1:]
+            if packed := packer.compress(lines.tobytes()):
+                png.write_chunk(file, b"IDAT", packed)
+        png.write_chunk(file, b"IDAT", packer.flush())
+        png.write_chunk(file, b"IEND")
 
     def _ppm(self, file: BinaryIO, floats: Floats) -> None:
         height, width, _ = floats.shape
