@@ -11,6 +11,7 @@ from .common import processor
 
 PAGE = ROOT / "docs/performance.md"
 USUAL = (
+    "bake_waits",
     "speed",
     "denoise",
     "startup",

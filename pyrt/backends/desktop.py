@@ -24,6 +24,9 @@ class Backend(Paced, Protocol):
     def add(self, sums: Sums, first: int, samples: range) -> int:
         """Adds samples to `sums`, the pixels from `first` on. Returns fault bits."""
 
+    def take(self, job: Job, program: Program | None) -> None:
+        """Changes to a job that has the same program."""
+
 
 Preparing = Future[native.NativeBackend] | Future[gpu_desktop.WebGpuBackend]
 
@@ -61,6 +64,9 @@ class NumpyBackend:
     def add(self, sums: Sums, first: int, samples: range) -> int:
         return reference.render_tile(self.job, sums, first, samples)
 
+    def take(self, job: Job, program: Program | None) -> None:
+        self.job = job
+
 
 def _unpickled(job: bytes) -> NumpyBackend:
     return NumpyBackend(pickle.loads(job))
@@ -76,3 +82,7 @@ class WasmBackend:
 
     def add(self, sums: Sums, first: int, samples: range) -> int:
         return self.kernel.render(engine.instance_for(self.kernel.module), sums, first, samples)
+
+    def take(self, job: Job, program: Program | None) -> None:
+        assert program
+        self.kernel = self.kernel._replace(inputs=program.inputs(job))

@@ -94,6 +94,7 @@ class Driver:
                 warn(notice)
         self._opened: dict[str, Backend] = {}
         self._preparing: dict[str, Preparing] = {}
+        self._outdated: set[str] = set()  # the back ends that hold an earlier job's inputs
         self._schedule = Schedule(self._chooser)
         self._warm = 0, 0.0  # the paths and the seconds of the tiles that waited for no compiler
         self._has_told = False  # that a GPU took over
@@ -130,12 +131,20 @@ class Driver:
                 film.store(tile, taken, future.result().sums)
         return film
 
+    def take(self, job: Job) -> None:
+        """Goes on with a job that differs only in its kernel's inputs."""
+        self._job, self._outdated = job, {*self._opened, *self._preparing}
+
+    def expect(self, paths: int) -> None:
+        """Prepares at once for so much work, if it will be asked for in parts."""
+        if self._program and "native" in self._chooser.candidates:
+            lanes = paths / self._workers
+            self._review(native.guess_wasm(self._program.fingerprint, lanes), begun=False)
+
     def render(self, film: Film, samples: int, progress: Progress | None = None) -> None:
         """Takes the samples. After an interruption the film still develops, with fewer."""
         total, self._warm = film.pixels * samples, (0, 0.0)
-        if self._program and "native" in self._chooser.candidates:
-            lanes = (total - film.paths) / self._workers
-            self._review(native.guess_wasm(self._program.fingerprint, lanes), begun=False)
+        self.expect(total - film.paths)
         with pool(self._workers, self._executor) as workers:
             while film.samples < samples:
                 self._hand_over()
@@ -218,6 +227,9 @@ class Driver:
             self._opened[name] = (
                 WasmBackend(program, self._job) if program else NumpyBackend(self._job)
             )
+        elif name in self._outdated:
+            self._opened[name].take(self._job, program)
+        self._outdated.discard(name)
         return self._opened[name]
 
     def _hand_over(self) -> None:

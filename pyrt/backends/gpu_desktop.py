@@ -154,3 +154,7 @@ class WebGpuBackend:
             pipeline.pace.note(len(sums) * len(samples), perf_counter() - began)
             sums[...] = np.frombuffer(queue.read_buffer(bound.sums), np.float32).reshape(sums.shape)
         return faults
+
+    def take(self, job: Job, program: Program | None) -> None:
+        assert program
+        self.kernel = self.kernel._replace(inputs=program.inputs(job))

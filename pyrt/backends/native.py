@@ -215,6 +215,10 @@ class NativeBackend:
         sums[...] = own
         return faults
 
+    def take(self, job: Job, program: Program | None) -> None:
+        assert program
+        self.inputs = program.inputs(job)
+
 
 def prepare(program: Program, job: Job, named: bool) -> Future[NativeBackend]:
     """In a thread of its own, since one that a pool keeps would be missing after a fork."""

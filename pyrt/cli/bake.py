@@ -88,7 +88,9 @@ def add(commands: Commands) -> None:
         help=f"multiplies the height for normals (1, or {RELIEF} where the colour stands in)",
     )
     samples = SAMPLES._replace(high=MAX_SAMPLES)
-    parser.add_number("--samples", param=samples, help="points a pixel; 1 is its centre (16)")
+    parser.add_number(
+        "--samples", param=samples, help="points a pixel; 1 is its centre (as needed)"
+    )
     add_model(parser, several=True)
     parser.add_yielding("--unwrap", help="gives the model new UVs, even if its own would serve")
     parser.add_yielding("--no-unwrap", help="keeps the model's UVs, even where they overlap")

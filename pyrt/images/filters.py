@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ Floats = NDArray[np.float32]
 _Islands = NDArray[np.int32] | None
 _Looks = dict[tuple[int, int], set[int]]  # for each direction, how many steps away hills are sought
 _LineBlur = Callable[[Floats], NDArray[np.float64]]  # along the last axis
+Each = Callable[[Callable[[int], None], range], Iterable[None]]  # `map`, or a pool's
 # A texel's width and height: each is one number, a column with one for each row, or a map.
 Pitch = tuple[float | NDArray[np.floating], float | NDArray[np.floating]]
 
@@ -117,6 +118,7 @@ def occlusion_within(
     islands: _Islands = None,
     *,
     reach: float | None = None,
+    each: Each = map,
 ) -> Floats:
     """Of a map with no margin. Where there are `islands`, none hides the sky from another.
 
@@ -129,7 +131,7 @@ def occlusion_within(
         heights = padded(heights, axis, margin, edge if edge == "wrapped" else "shared")
     if islands is not None:
         islands = np.pad(islands, margin, "wrap" if "wrapped" in edges else "reflect")
-    return occlusion(heights, pitch, margin, islands, looks)
+    return occlusion(heights, pitch, margin, islands, looks, each)
 
 
 def _square_looks(reach: int) -> _Looks:
@@ -147,7 +149,12 @@ def _round_looks(reach: float) -> _Looks:
 
 
 def occlusion(
-    heights: Floats, pitch: Pitch, reach: int, islands: _Islands = None, looks: _Looks | None = None
+    heights: Floats,
+    pitch: Pitch,
+    reach: int,
+    islands: _Islands = None,
+    looks: _Looks | None = None,
+    each: Each = map,
 ) -> Floats:
     """The cosine-weighted share of the sky over a height field that its hills leave open.
 
@@ -158,11 +165,14 @@ def occlusion(
     rows, columns = (side - 2 * reach for side in heights.shape)
     result, count = np.empty((rows, columns), np.float32), _BAND // columns + 1
     sides = [np.atleast_2d(side) for side in pitch]
-    for top in range(0, rows, count):
+
+    def fill(top: int) -> None:
         inner, outer = slice(top, top + count), slice(top, top + count + 2 * reach)
         own = None if islands is None else islands[outer]
         width, height = (side[inner] if len(side) > 1 else side for side in sides)
         result[inner] = _open_sky(heights[outer], own, width, height, reach, looks)
+
+    list(each(fill, range(0, rows, count)))
     return result
 
 

@@ -23,7 +23,7 @@ LOBES = (
     *("specular", "specular_color", "ior", "transmission", "clearcoat", "clearcoat_roughness"),
     *("sheen", "sheen_roughness", "anisotropy"),
 )
-_SRGB = "color", "emission", "specular_color", "sheen"
+SRGB = "color", "emission", "specular_color", "sheen"
 
 
 class Map(Bitmap):
@@ -113,7 +113,7 @@ class Map(Bitmap):
         share = np.clip((row - black) / (white - black), 0.0, 1.0)
         if row.ndim == 1:
             return np.asarray(np.rint(65535 * share), ">u2")
-        if self.kind in _SRGB:
+        if self.kind in SRGB:
             share[:, :3] = to_srgb(share[:, :3])
         return np.asarray(np.rint(255 * share), np.uint8)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from ..images import alpha
 from ..maths.functions import smoothstep
 from ..maths.vec import Field, Vec3
 from ..shading.interaction import SurfaceInteraction
+from ..tracing.control import when
 from ..tracing.tree import Record
 from .slices import PLACES, MapAt, Samples, Slice, as_samples
+
+T = TypeVar("T")
 
 BLENDED = 0.3  # the share of a tile, along each axis, that fades
 _UNBOUNDED = 1e30
@@ -28,11 +32,20 @@ class Seams(Record):
     def __init__(self, region: Slice, fades: tuple[Fade, Fade]) -> None:
         self.region, self.fades = region, fades
 
-    def copies(self, p: Vec3) -> list[Vec3]:
-        """The point, the one that it fades into across, the one upward, and the one for both."""
+    def read(self, texture: Callable[[Vec3], T], p: Vec3) -> list[T]:
+        """At the point, the one that it fades into across, the one upward, and the one for both.
+
+        A copy that has no share is not computed, and the first stands for it.
+        """
         across, upward = (self.shift(p, axis) for axis in (0, 1))
-        places = p, p - across, p - upward, p - across - upward
-        return [SurfaceInteraction.on(self.region, place) for place in places]
+        u, v = (self.share(p, axis) > 0 for axis in (0, 1))
+
+        def at(place: Vec3) -> T:
+            return texture(SurfaceInteraction.on(self.region, place))
+
+        own = at(p)
+        others = (u, p - across), (v, p - upward), (u & v, p - across - upward)
+        return [own, *(when(shows, partial(at, place), own) for shows, place in others)]
 
     def shift(self, p: Vec3, axis: int) -> Vec3:
         tiles: Field = 1.0 if self.fades[axis] else 0.0
@@ -54,7 +67,7 @@ class Seams(Record):
 
 
 class SeamBlend(Record):
-    """Mixes a texture's values at the `copies` of a point so that it tiles, and keeps its contrast.
+    """Mixes a texture's values at the copies of a point so that it tiles, and keeps its contrast.
 
     A weighted mean of copies has the variance Σ wᵢ wⱼ ρᵢⱼ σ², where ρ is their correlation. So its
     distance from the texture's own mean is divided by the root of that sum.

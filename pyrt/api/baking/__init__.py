@@ -93,7 +93,8 @@ def bake(
     has none, or they would make the maps wrong, it gets new ones, and a MapSet's files include the
     model with those. `unwrap` is True for new ones in any case, and False to insist on its own.
 
-    `convention` is opengl (the default) or directx, and `samples` the points in a texel (16).
+    `convention` is opengl (the default) or directx, and `samples` the points in each texel. By
+    default a texel gets as many as it needs for the map to be as good as with 16.
     `params`, `seed`, `up`, `backend`, `workers`, `executor` and `progress` are as for `render`.
     """
     baking = Bake(load(texture), size, options)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -11,13 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...backends.driver import Driver, Progress, warn_of_range
+from ...backends.executors import pool
 from ...backends.film import Film
 from ...images import alpha
 from ...images.filters import Floats
-from ...images.maps import LOBES, Map
+from ...images.maps import LOBES, SRGB, Map
 from ...library.seams import SeamBlend
 from ...library.slices import MapAt
+from ...maths.functions import mix
 from ...shading.materials import Diffuse
+from . import adaptive
 from .canvas import Canvas
 from .displacement import DisplacedMesh, displaced
 from .engines import ENGINES, ORM
@@ -27,6 +31,8 @@ from .options import BakeSettings
 
 RELIEF = 0.05  # the height of white, in scene units, where a colour stands in for the height
 
+_ROWS = 8  # at a time, so that the temporaries stay in cache
+_STEPS = 10_000  # of progress, where the samples to come are not known
 _OWN_LEVELS = (
     "Black and white are this map's own lowest and highest points, so a neighbouring tile will not "
     "meet it. Give all tiles the same --levels (levels= in Python), or write EXR."
@@ -140,16 +146,66 @@ class Baker:
     def _means(self, specs: Sequence[MapSpec], canvas: Canvas) -> list[Floats]:
         """Views of one film, which each map then changes in place."""
         ends = np.cumsum([spec.depth for spec in specs]).tolist()
-        job = BakeJob(MapReader(self.inventory.material, canvas, specs), self.settings.samples)
+        adapts = self.settings.adapts and math.prod(canvas.film) >= adaptive.FEWEST_TEXELS
+        adapts &= not canvas.shares_levels  # neighbours must find the same bits around their edge
+        reader = MapReader(self.inventory.material, canvas, specs)
+        job = BakeJob(reader, 1 if adapts else self.settings.samples)
         film = Film(*canvas.film, ends[-1])
         file, audited = self.inventory.file, self.inventory.audited
         graphs = {spec.kind if spec.own and spec.kind in file.extras else None for spec in specs}
         driver = Driver(job, **self.settings.work, audit=not (file.bundled or graphs <= audited))
         audited |= graphs
-        driver.render(film, self.settings.samples, self.progress)
-        means = canvas.developed(film.develop(last=True))
+        if adapts:
+            means = canvas.developed(self._adapted(driver, job, film, specs))
+        else:
+            driver.render(film, self.settings.samples, self.progress)
+            means = canvas.developed(film.develop(last=True))
         pairs = zip(specs, ends, strict=True)
         return [means[..., end - spec.depth : end] for spec, end in pairs]
+
+    def _adapted(
+        self, driver: Driver, job: BakeJob, film: Film, specs: Sequence[MapSpec]
+    ) -> Floats:
+        """The film's means, from as many samples as each texel needs."""
+
+        def within(first: float, last: float) -> Progress | None:
+            report = self.progress
+            return report and (
+                lambda done, total: report(round(_STEPS * mix(first, last, done / total)), _STEPS)
+            )
+
+        def sample(texels: adaptive.Indices, count: int, span: tuple[float, float]) -> Floats:
+            some = Film(len(texels), 1, film.shape[2])
+            driver.take(job.at(texels, count))
+            driver.render(some, count, within(*span))
+            return some.develop(last=True).reshape(len(texels), -1)
+
+        driver.expect(film.pixels * adaptive.EXPECTED_SAMPLES)
+        driver.render(film, 1, within(0, adaptive.CENTRES))
+        canvas, means = job.integrator.canvas, film.sums
+        centres = canvas.developed(means.reshape(film.shape))
+        channels = list(self._channels(specs, centres))
+        ranks = adaptive.ranked(centres, channels, self.settings.workers)
+        if (covered := canvas.covered) is not None:
+            ranks = adaptive.beside_gaps(ranks, covered)
+            means[: len(covered)] = centres.reshape(-1, len(channels))[covered]
+        del centres
+        adaptive.refine(means, ranks.ravel(), channels, sample)
+        return means.reshape(film.shape)
+
+    def _channels(self, specs: Sequence[MapSpec], centres: Floats) -> Iterator[adaptive.Channel]:
+        planes = iter(np.moveaxis(centres[::7, ::7], 2, 0))
+        for k, spec in enumerate(specs):
+            spread = max(float(np.ptp(next(planes))) for _ in range(spec.depth))
+            if spec.kind in ("normal", "tilt"):
+                curve, gain = "slope", self.relief if spec.kind == "normal" else 1.0
+            elif spec.kind == "height" or spec.kind in self.inventory.file.extras:
+                curve, gain = "plain", 1 / (spread or 1)  # these have any range
+            else:
+                curve, gain = "color" if spec.kind in SRGB else "plain", 1.0
+            # Rounding to 8 bits adds 0.29 levels. A height's file has 16.
+            negligible = 0.02 if spec.kind == "height" else 0.07
+            yield from [adaptive.Channel(k, curve, gain, negligible)] * spec.depth
 
     def _map(self, spec: MapSpec, means: Floats) -> Map:
         kind = spec.kind
@@ -182,9 +238,11 @@ class Baker:
             with self.inventory.file.explained():
                 return quiet._means([self._spec("height")], canvas)[0][..., 0] * relief
 
-        result = Map(
-            "occlusion", self.canvas.occlusion(heights.values * relief, heights.edges, bake)
-        )
+        with pool(self.settings.workers) as threads:
+            values = self.canvas.occlusion(
+                heights.values * relief, heights.edges, bake, threads.map
+            )
+        result = Map("occlusion", values)
         result.edges = heights.edges
         return result
 
@@ -198,11 +256,13 @@ def _levels(heights: NDArray[np.float32], in_units: bool) -> tuple[float, float]
 
 def _to_normals(slopes: Floats, strength: float, tilts: Floats | None, green: float) -> None:
     """In place. Slopes are averaged over a texel first, so they are those of the height map."""
-    for k, row in enumerate(slopes):
-        normal = row * (-strength, -strength, 0) + (0, 0, 1)
-        normal[:, :2] += 0 if tilts is None else tilts[k]
-        normal[:, 1] *= green
-        row[:] = 0.5 + normal * (0.5 / np.sqrt(np.einsum("ij,ij->i", normal, normal)))[:, None]
+    for top in range(0, len(slopes), _ROWS):
+        band = slopes[top : top + _ROWS]
+        x, y = (band[..., k] * np.float64(-strength) for k in (0, 1))
+        if tilts is not None:
+            x, y = x + tilts[top : top + _ROWS, :, 0], y + tilts[top : top + _ROWS, :, 1]
+        z = 0.5 / np.sqrt(x * x + y * y + 1)
+        band[..., 0], band[..., 1], band[..., 2] = 0.5 + x * z, 0.5 + green * y * z, 0.5 + z
 
 
 def _to_directions(means: Floats, green: float) -> None:

@@ -59,6 +59,11 @@ class Canvas(Record):
         """The columns and rows that are sampled."""
         return self.size
 
+    @property
+    def covered(self) -> NDArray[np.intp] | None:
+        """Where each of the film's texels lies, counted along the map's rows. None if in order."""
+        return None
+
     def texel(self, column: Field, row: Field, right: Field, down: Field) -> Texel:
         """`column` and `row` are int32, from the top left. The others, in [0, 1), are within it."""
         raise NotImplementedError
@@ -79,7 +84,7 @@ class Canvas(Record):
         """Those of this map."""
         return "open", "open"
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
         """From this canvas's own heights, in scene units, and their edges."""
         raise NotImplementedError
 
@@ -103,8 +108,8 @@ class _Parametric(Canvas):
     def has_steps(self, height: MapAt) -> bool:
         return slices.has_steps(self.region.point, height)
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights) -> Floats:
-        return filters.occlusion_within(heights, (self._widths(), self.pitch[1]), edges)
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
+        return filters.occlusion_within(heights, (self._widths(), self.pitch[1]), edges, each=each)
 
     def _widths(self) -> float | Floats:
         return self.pitch[0]
@@ -178,7 +183,7 @@ class TileCanvas(FlatCanvas):
     def edges(self, read: MapAt) -> Edges:
         return "shared", "shared"
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
         """A neighbour's hills hide the sky too."""
         reach = filters.reach_of(self.size)
         if self.seamless:
@@ -188,7 +193,7 @@ class TileCanvas(FlatCanvas):
             wider.size = self.size[0] + 2 * reach, self.size[1] + 2 * reach
             wider.first = self.first[0] - reach, self.first[1] + reach
             around = bake(wider)
-        return filters.occlusion(around, self.pitch, reach)
+        return filters.occlusion(around, self.pitch, reach, each=each)
 
 
 class GlobeCanvas(_Parametric):

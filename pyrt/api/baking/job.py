@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...images import alpha
 from ...integrator import Job
 from ...integrator.sampler import Sampler
 from ...integrator.step import Step
+from ...ir.buffer import Buffer
 from ...library.seams import SeamBlend
 from ...maths.functions import fract
 from ...maths.vec import Field, Vec3
@@ -19,6 +21,7 @@ from ...shading.material import Material
 from ...shading.parameters import Channels
 from ...shading.texture import Sanitizer, channels
 from ...shading.unlit import maps_at
+from ...tracing.control import length, lookup
 from ...tracing.tree import Record
 from .canvas import Canvas, Texel
 
@@ -49,17 +52,16 @@ class MapReader(Record):
     def values(self, specs: Sequence[MapSpec], p: Vec3) -> list[Channels]:
         """Each map's channels, before any is made a slope. A normal's is the height."""
         blended = any(spec.blend for spec in specs) and self.canvas.blended
-        points = blended.copies(p) if blended else [p]
         kinds = ["height" if x.kind == "normal" else x.kind for x in specs if x.own is None]
-        shared = zip(*(maps_at(self.material, kinds, q) for q in points if kinds), strict=True)
 
-        def value(spec: MapSpec) -> Channels:
-            own = spec.own
-            copies = [maps_at(own, ["color"], q)[0] for q in points] if own else next(shared)
-            copies = [each[: spec.depth] for each in copies]
-            return spec.blend(p, copies) if spec.blend else copies[0]
+        def unblended(q: Vec3) -> tuple[Channels, ...]:
+            shared = iter(maps_at(self.material, kinds, q) if kinds else ())
+            found = (maps_at(x.own, ["color"], q)[0] if x.own else next(shared) for x in specs)
+            return tuple(tuple(each[: x.depth]) for each, x in zip(found, specs, strict=True))
 
-        return list(map(value, specs))
+        copies = blended.read(unblended, p) if blended else [unblended(p)]
+        pairs = zip(specs, zip(*copies, strict=True), strict=True)
+        return [spec.blend(p, own) if spec.blend else own[0] for spec, own in pairs]
 
     def value(self, spec: MapSpec, p: Vec3) -> Channels:
         return self.values([spec], p)[0]
@@ -116,16 +118,24 @@ class _Pattern(Sampler):
         return 0.5 + step / self._count, fract(0.5 + step * 0.618034)
 
 
+_EVERY_TEXEL = Buffer("texels", np.zeros(0, np.int32))
+
+
 class BakeJob(Job):
     """Its channels are the maps' in turn."""
 
     def __init__(self, reader: MapReader, samples: int) -> None:
         picture: Any = reader
         super().__init__(picture, *reader.canvas.film)
-        self.samples = np.uint32(samples)
+        self.samples, self.texels = np.uint32(samples), _EVERY_TEXEL
+
+    def at(self, texels: NDArray[np.integer], samples: int) -> BakeJob:
+        """A job with the same kernel, whose pixels are these texels of the canvas's film."""
+        return self._but(texels=Buffer("texels", texels), samples=np.uint32(samples))
 
     def spawn(self, pixel: Field, sample: Field) -> Step:
         canvas, sanitizer = self.integrator.canvas, Sanitizer()
+        pixel = np.where(length(self.texels) > 0, lookup(self.texels, pixel)[0], pixel)
         texel = canvas.texel(*self.column_and_row(pixel), *_Pattern(self.samples, sample).next_2d())
         light = tuple(map(sanitizer.finite, self.integrator.light(texel)))
         return Step((), light, np.False_, sanitizer.faults)

@@ -68,6 +68,10 @@ class ModelCanvas(Canvas):
     def film(self) -> tuple[int, int]:
         return self._film
 
+    @property
+    def covered(self) -> NDArray[np.intp]:
+        return self._covered.texels.astype(np.intp)
+
     def texel(self, column: Field, row: Field, right: Field, down: Field) -> Texel:
         found, frame = self.texels.find(row * self.stride + column, right, down), self.facets.frame
         across, upward = map(frame.direction, self.texels.axes(found))
@@ -122,13 +126,15 @@ class ModelCanvas(Canvas):
         edge: Edge = "wrapped" if self.atlas.repeats else "open"
         return edge, edge
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
         """Within each island, whose padding stands for what lies beyond its seams."""
         covered, nearest = self._covered, self._nearest()
         faces = covered.stamps.faces[covered.touching[covered.starts[:-1]]][nearest]
         sides = self.atlas.texel_sides(self.size) * np.float32(self.facets.frame.scale)
         pitch = sides[faces, 0], sides[faces, 1]
-        found = filters.occlusion_within(heights, pitch, edges, self.atlas.islands[faces])
+        found = filters.occlusion_within(
+            heights, pitch, edges, self.atlas.islands[faces], each=each
+        )
         return found.ravel()[covered.texels][nearest]
 
     def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:

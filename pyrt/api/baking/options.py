@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
 from ...backends.driver import Progress
+from ...backends.executors import count_workers
 from ...errors import checks
 from ...library.params import Param
 from ...library.sizes import BY
@@ -19,7 +20,7 @@ Numbers = float | str | Sequence[float]  # one, or several in a sequence or in t
 CONVENTIONS = ("opengl", "directx")
 MAX_SAMPLES = 4096
 MESH_SIZE = Param("mesh_size", "int", 512, 1, 1024)  # as usual, 19 MB; at most, 2 million triangles
-USUAL_SIDE = 1024
+USUAL_SIDE, USUAL_SAMPLES = 1024, 16
 
 
 class Placement(TypedDict, total=False):
@@ -45,7 +46,7 @@ class BakeOptions(Placement, Work, total=False):
     levels: Numbers | None
     params: Values | None
     seed: int | None
-    samples: int
+    samples: int | None
     progress: Progress | None
 
 
@@ -53,7 +54,11 @@ class BakeSettings:
     """The options that say how texels are computed, wherever they lie."""
 
     def __init__(self, options: BakeOptions) -> None:
-        self.samples = checks.whole("samples", options.get("samples", 16), 1, MAX_SAMPLES)
+        samples = options.get("samples")
+        self.adapts = samples is None
+        self.samples = checks.whole(
+            "samples", USUAL_SAMPLES if self.adapts else samples, 1, MAX_SAMPLES
+        )
         self.convention = checks.choice(
             "convention", options.get("convention", "opengl"), CONVENTIONS
         )
@@ -62,6 +67,7 @@ class BakeSettings:
             workers=options.get("workers"),
             executor=options.get("executor"),
         )
+        self.workers = count_workers(options.get("workers"))
         self.displace, self.mesh_size = bool(switch(options, "displace")), None
         if (cells := options.get("mesh_size")) is not None:
             self.mesh_size = int(MESH_SIZE.parse(cells))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextvars import copy_context
 from copy import copy
 
 import numpy as np
 
+from ...backends.executors import pool
 from ...errors.notices import warn
 from ...images.maps import KINDS, LOBES, Map
 from ...shading.outputs import Outputs
@@ -61,7 +63,10 @@ class PackedMaps:
         usual = self._engines_files(inputs).items()
         packings = {name: x for name, x in usual if material_files.needs(name, slots)}
         packings |= self._own_files(inputs)
-        return {name: self._packed(x, inputs).encode("png") for name, x in packings.items()}
+        maps = {name: self._packed(x, inputs) for name, x in packings.items()}
+        with pool(self.baker.settings.workers) as threads:  # each with the context that warns
+            jobs = {k: threads.submit(copy_context().run, map.encode) for k, map in maps.items()}
+            return {name: job.result() for name, job in jobs.items()}
 
     def converted(self) -> Converted:
         """Its lobes, as the engine's inputs."""

@@ -1,0 +1,114 @@
+"""A bake's default sampling, against closed forms and against many more samples."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import pyrt
+from pyrt.api.baking import adaptive
+from pyrt.backends.driver import Driver
+from pyrt.noise import Simplex
+
+SIDE = 256
+
+
+@pytest.fixture(autouse=True)
+def paths(monkeypatch):
+    """The samples of each pass. Small maps stand in for large ones, so trials are left out."""
+    monkeypatch.setattr(adaptive, "FEWEST_TEXELS", 1000)
+    taken, render, trial = [], Driver.render, adaptive._trial
+
+    def uncounted(*given):
+        count, found = len(taken), trial(*given)
+        del taken[count:]
+        return found
+
+    def counted(driver, film, samples, progress):
+        taken.append(film.pixels * samples)
+        render(driver, film, samples, progress)
+
+    monkeypatch.setattr(adaptive, "_trial", uncounted)
+    monkeypatch.setattr(Driver, "render", counted)
+    return taken
+
+
+def baked(texture, map="color", backend="wasm", **options):
+    return pyrt.bake(texture, map, SIDE, plane="xy", extent=1, backend=backend, **options)
+
+
+def error(found, right):
+    return 255 * np.sqrt(np.mean((found - right) ** 2))
+
+
+def blots(p):
+    noise = Simplex(frequency=3)(p)
+    return pyrt.PBR(np.where(noise > 0.2, 0.8, 0.1), bump=0.05 * abs(noise + 0.3))
+
+
+@cache
+def evenly(samples):
+    return baked(blots, ["color", "normal"], "native", samples=samples)
+
+
+def test_a_wave_gets_its_exact_mean_over_each_texel_from_few_samples(paths):
+    found = baked(lambda p: 0.5 + 0.4 * np.sin(90 * p.x)).values[..., 0]
+    edges = np.linspace(-0.5, 0.5, SIDE + 1)
+    means = 0.5 - 0.4 * np.diff(np.cos(90 * edges)) * SIDE / 90
+    centres = 0.5 + 0.4 * np.sin(90 * (edges[:-1] + 0.5 / SIDE))
+    assert error(found, means) < 0.01 and error(centres, means) > 0.3
+    assert sum(paths) < 2 * SIDE**2
+
+
+@pytest.mark.parametrize("backend", ["numpy", "wasm", "native", "webgpu"])
+def test_edges_and_creases_are_as_good_as_with_16_samples(backend, paths):
+    found = baked(blots, ["color", "normal"], backend)
+    assert sum(paths) < 8 * SIDE**2
+    usual, right = evenly(16), evenly(144)
+    for kind in found:
+        assert error(found[kind].values, right[kind].values) < error(
+            usual[kind].values, right[kind].values
+        )
+
+
+@pytest.mark.parametrize("axis", "xy")
+def test_lines_that_miss_every_centre_are_not_lost(axis):
+    def wires(p):
+        return np.where(abs(getattr(p, axis) * SIDE % 32 - 16.15) < 0.1, 1.0, 0.0)
+
+    assert not baked(wires, samples=1).values.any()
+    assert baked(wires).values.mean() == pytest.approx(0.2 / 32, rel=0.2)
+
+
+def test_workers_change_no_bit_and_progress_rises_to_its_end():
+    shares = []
+    one = baked(blots, workers=1, progress=lambda done, total: shares.append(done / total))
+    np.testing.assert_array_equal(one.values, baked(blots, workers=3).values)
+    assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_a_given_number_of_samples_is_taken_in_every_texel(paths):
+    baked(blots, samples=16)
+    assert paths == [16 * SIDE**2]
+
+
+def test_terrain_tiles_take_the_usual_samples(paths):
+    baked(blots, shared_edges=True)
+    assert paths == [16 * SIDE**2]
+
+
+def test_a_models_islands_are_as_good_up_to_their_rims(paths):
+    corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 1)], float)
+    uv = [(0.05, 0.1), (0.9, 0.03), (0.8, 0.95), (0.1, 0.7)]
+    model = pyrt.Mesh(corners, [(0, 1, 2), (0, 2, 3)], uv=uv)
+    found, usual, right = (
+        pyrt.bake(blots, size=SIDE, model=model, backend="wasm", samples=n).values
+        for n in (None, 16, 144)
+    )
+    assert sum(paths[:-2]) < paths[-2] and error(found, right) < error(usual, right)
+
+
+def test_a_flat_map_and_one_with_no_numbers_stay_finite():
+    assert (baked(lambda p: 0.25).values == 0.25).all()
+    with pytest.warns(pyrt.RenderWarning, match="NaN"):
+        assert np.isfinite(baked(lambda p: np.sqrt(p.x)).values).all()
