@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,7 +27,6 @@ from ..images.denoising import LONGEST_STEP, REACH, STEPS, Guides, Layer
 from ..images.display import Tone
 from ..ir.graph import Function, Node, Rate
 from ..ir.ops import BOOL, F32, I32, U32
-from ..maths.vec import Vec3
 from ..tracing.inputs import Layout, make_live
 from ..tracing.tracer import lift
 from ..tracing.tracer_trees import variables_like
@@ -44,17 +44,22 @@ class FilterGraphs:
     """The filter's three functions as graphs, for so many channels. A `tone` makes RGBA bytes."""
 
     def __init__(self, channels: int, tone: Tone | None) -> None:
-        self.channels, self.layers = channels, denoising.count_layers(channels)
+        blanks = denoising.blank_layers(channels)
+        self.channels, self.layers = channels, len(blanks)
+        self.light_size = len(leaves(blanks[0].light))  # in numbers, after the four features
         sums, (samples, divisor) = variables_like((0,) * channels), variables_like((0, 0))
         guides = Guides.of([total * (1 / divisor) for total in sums])
-        layers = denoising.separate(guides, samples, self.layers)
+        layers = denoising.separate(guides, samples, channels)
         self.separate = _function("separate", (samples, divisor, sums), layers)
-        three = variables_like((Layer(),) * 3)
-        self.blend = _function("blend", three, denoising.blend(*three))
-        smooth = variables_like((Vec3(0.0, 0.0, 0.0),) * self.layers)
-        color = denoising.combine(guides, layers, smooth)
+        self._blank, self.has_moments = blanks[0], bool(blanks[0].light.moments)
+        smooth = variables_like(tuple(blank.light for blank in blanks))
+        color = denoising.combine(guides, samples, layers, smooth)
         result = [lift(tone.packed(tuple(color)), U32)] if tone else map(lift, color)
         self.combine = Function("combine", _nodes((samples, divisor, sums, smooth)), list(result))
+
+    def blend(self) -> Function:
+        three = variables_like((self._blank,) * 3)
+        return _function("blend", three, denoising.blend(*three))
 
 
 def _nodes(tree: object) -> list[Node]:
@@ -84,10 +89,12 @@ class _Loops:
         self._graphs, self.kernel = graphs, Kernel(layout, WIDTH, has_relaxed_simd())
         self.sums = self.kernel.array(_ROOM, graphs.channels)
         self.result = self.kernel.array(_ROOM, len(graphs.combine.outputs))
-        self._planes = self.kernel.array(_PLANE * (3 + 5 * graphs.layers + 4))
-        # In planes: the normal, each layer's albedo and light, and one more light.
-        self._albedos = [3 + 5 * layer for layer in range(graphs.layers)]
-        self._spare = 3 + 5 * graphs.layers
+        # In planes: the normal, each layer's albedo and light, one more light, and two shares.
+        *self._albedos, self._spare = (
+            3 + (1 + graphs.light_size) * layer for layer in range(graphs.layers + 1)
+        )
+        self._shares = self._spare + graphs.light_size
+        self._planes = self.kernel.array(_PLANE * (self._shares + 2))
         self._builder = Builder(self.kernel)
         self._builder.finish(self._denoise())
 
@@ -100,12 +107,15 @@ class _Loops:
         for _ in range(LONGEST_STEP):
             rows.append(w.op("add", INT, rows[-1], length))
         first = w.op("add", INT, rows[-1], LONGEST_STEP)
-        last, blend = w.op("sub", INT, w.op("sub", INT, pixels, first), WIDTH), self._blend()
+        last = w.op("sub", INT, w.op("sub", INT, pixels, first), WIDTH)
+        blend = [self._exchange(), *([self._carry()] if self._graphs.has_moments else [])]
         for albedo in self._albedos:
             source, target = albedo + 1, self._spare
             for dx, dy in STEPS:
                 step = w.op("add" if dx > 0 else "sub", INT, rows[dy], abs(dx))
-                w.call(blend, first, last, step, *(_PLANE * k for k in (albedo, source, target)))
+                planes = [_PLANE * k for k in (albedo, source, target)]
+                for loop in blend:
+                    w.call(loop, first, last, step, *planes)
                 source, target = target, source
         w.call(self._combine(), pixels, samples, divisor)
         return w.finish()
@@ -114,32 +124,48 @@ class _Loops:
         w = Writer(self._builder, "separate", [INT] * 3)
         for index, inputs in self._each_pixel(w):
             values = _apply(w, self._graphs.separate, inputs)
-            layers = [x for at in range(0, len(values), 8) for x in values[at + 3 : at + 8]]
+            size = 4 + self._graphs.light_size
+            layers = [x for at in range(0, len(values), size) for x in values[at + 3 : at + size]]
             self._store(w, index, [*values[:3], *layers])
         return w.finish()
 
-    def _blend(self) -> Procedure:
-        w = Writer(self._builder, "blend", [INT] * 6)
-        first, last, step, albedos, source, target = w.params
+    def _exchange(self) -> Procedure:
+        w = Writer(self._builder, "exchange", [INT] * 6)
+        *_, step, albedos, source, target = w.params
+        three = variables_like((Layer(),) * 3)
+        graph = _function("exchange", three, denoising.exchange(*three))
 
         def layer(at: Value) -> list[Value]:
             albedo, light = w.op("add", INT, at, albedos), w.op("add", INT, at, source)
             return [*self._load(w, at, 3), *self._load(w, albedo, 1), *self._load(w, light, 4)]
 
-        with w.count(first, last, WIDTH) as index:
-            # What a pixel with no albedo holds is stale, but finite, and gets no weight.
-            (albedo,) = self._load(w, w.op("add", INT, index, albedos), 1)
-            with w.if_any(w.op("ne", BOOL, albedo, Value(F32, 0))):
-                places = index, w.op("sub", INT, index, step), w.op("add", INT, index, step)
-                light = _apply(w, self._graphs.blend, [x for at in places for x in layer(at)])
-                self._store(w, w.op("add", INT, index, target), light)
+        with self._each_surface(w) as index:
+            found = _apply(w, graph, [x for at in _places(w, index, step) for x in layer(at)])
+            self._store(w, w.op("add", INT, index, target), found[:4])
+            if self._graphs.has_moments:
+                self._store(w, index, found[4:], self._shares)
+        return w.finish()
+
+    def _carry(self) -> Procedure:
+        """The moments have a loop of their own. Within the exchange's, they take thrice as long."""
+        w = Writer(self._builder, "carry", [INT] * 6)
+        _, _, step, _, source, target = w.params
+        with self._each_surface(w) as index:
+            shares = self._load(w, index, 2, self._shares)
+            places = _places(w, w.op("add", INT, index, source), step)
+            result = w.op("add", INT, index, target)
+            for k in range(4, self._graphs.light_size):
+                given = variables_like(((0, 0), 0, 0, 0))
+                graph = _function("carry", given, denoising.carry(*given))
+                three = [x for at in places for x in self._load(w, at, 1, k)]
+                self._store(w, result, _apply(w, graph, shares + three), k)
         return w.finish()
 
     def _combine(self) -> Procedure:
         w = Writer(self._builder, "combine", [INT] * 3)
         for index, inputs in self._each_pixel(w):
             for albedo in self._albedos:
-                inputs += self._load(w, index, 3, albedo + 1)
+                inputs += self._load(w, index, self._graphs.light_size, albedo + 1)
             w.emit("store", (), [index, *_apply(w, self._graphs.combine, inputs)], self.result)
         return w.finish()
 
@@ -153,15 +179,29 @@ class _Loops:
                 inputs += w.emit("load", [F32] * 4, [index], quad)
             yield index, inputs
 
+    @contextmanager
+    def _each_surface(self, w: Writer) -> Iterator[Value]:
+        """Skips pixels with no albedo. What they hold is stale, but finite, and gets no weight."""
+        first, last, _, albedos, *_ = w.params
+        with w.count(first, last, WIDTH) as index:
+            (albedo,) = self._load(w, w.op("add", INT, index, albedos), 1)
+            with w.if_any(w.op("ne", BOOL, albedo, Value(F32, 0))):
+                yield index
+
     def _plane(self, number: int) -> Array:
         return Array(self._planes.at + 4 * _PLANE * number, 1, False)
 
     def _load(self, w: Writer, index: Value, count: int, first: int = 0) -> list[Value]:
         return [w.emit("load", [F32], [index], self._plane(first + k))[0] for k in range(count)]
 
-    def _store(self, w: Writer, index: Value, values: Sequence[Value]) -> None:
-        for k, value in enumerate(values):
+    def _store(self, w: Writer, index: Value, values: Sequence[Value], first: int = 0) -> None:
+        for k, value in enumerate(values, first):
             w.emit("store", (), [index, value], self._plane(k))
+
+
+def _places(w: Writer, index: Value, step: Value) -> tuple[Value, ...]:
+    """A pixel's, and those of its two neighbours."""
+    return index, w.op("sub", INT, index, step), w.op("add", INT, index, step)
 
 
 def _apply(w: Writer, function: Function, arguments: Sequence[Value]) -> list[Value]:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors.notices import warn
-from ..images.denoising import CHANNELS
+from ..images.denoising import CHANNELS, narrowed
 from ..integrator import Job
 from ..ir.graph import walk
 from ..shading.texture import MAX_ALBEDO, Fault, describe_faults
@@ -113,8 +113,11 @@ class Driver:
 
     def develop(self, film: Film) -> NDArray[np.float32]:
         """The film's colours, denoised if it has guides. That is the film's last use."""
-        means, settings = film.develop(last=True), (self._workers, self._program is not None)
-        return denoise(means, max(film.samples, 1), *settings) if self._job.guided else means
+        means, compiled = film.develop(last=True), self._program is not None
+        if not self._job.guided:
+            return means
+        guides = means if compiled else narrowed(means)
+        return denoise(guides, max(film.samples, 1), self._workers, compiled)
 
     def sketch(self, width: int, height: int, samples: int) -> Film:
         """A small film of the same picture, on this machine. It waits for no successor."""

@@ -154,8 +154,8 @@ class Bindings:
     def denoise(self, tiles: Sequence[BoundTile], width: int, samples: int) -> None:
         """Smooths the light of a whole picture, which a guided kernel's `develop` needs."""
         if not self._layers:
-            size = self._kernel.layer_size(tiles[-1].tile.stop)
-            self._layers = [self._gpu.buffer(size) for _ in range(3)]
+            features, light = self._kernel.layer_sizes(tiles[-1].tile.stop)
+            self._layers = [self._gpu.buffer(size) for size in (features, light, light)]
             self._buffers += self._layers
         surfaces, lights, spare = self._layers
         for bound in tiles:

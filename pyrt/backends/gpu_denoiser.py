@@ -13,11 +13,13 @@ from ..codegen.shader.printer import Shader
 from .denoiser import FilterGraphs
 
 _FRAME = """
-alias Layers = array<array<vec4f, {layers}>>;
-@group(0) @binding(3) var<storage> surfaces: Layers;
-@group(0) @binding(4) var<storage> lights: Layers;
-@group(0) @binding(6) var<storage, read_write> new_lights: Layers;
-@group(0) @binding(7) var<storage, read_write> new_surfaces: Layers;
+alias Light = array<vec4f, {quads}>;
+alias Lights = array<array<Light, {layers}>>;
+alias Surfaces = array<array<vec4f, {layers}>>;
+@group(0) @binding(3) var<storage> surfaces: Surfaces;
+@group(0) @binding(4) var<storage> lights: Lights;
+@group(0) @binding(6) var<storage, read_write> new_lights: Lights;
+@group(0) @binding(7) var<storage, read_write> new_surfaces: Surfaces;
 
 @compute @workgroup_size({group})
 fn separate(@builtin(global_invocation_id) thread: vec3u) {{
@@ -29,7 +31,7 @@ fn separate(@builtin(global_invocation_id) thread: vec3u) {{
   {store}
 }}
 
-struct Layer {{ surface: vec4f, light: vec4f }}
+struct Layer {{ surface: vec4f, light: Light }}
 
 // Beyond the picture's edge lie zeros.
 fn neighbour(at: i32, layer: i32, side: i32) -> Layer {{
@@ -64,28 +66,38 @@ fn develop(@builtin(global_invocation_id) thread: vec3u) {{
 
 
 def entries(shader: Shader, graphs: FilterGraphs, group: int) -> str:
-    layers = range(graphs.layers)
+    layers, size = range(graphs.layers), graphs.light_size
 
     def quad(first: int) -> str:
         return f"vec4f({', '.join(f'found.r{first + k}' for k in range(4))})"
+
+    def light(first: int) -> str:
+        return f"Light({', '.join(quad(first + k) for k in range(0, size, 4))})"
+
+    def numbers(quads: str, count: int) -> str:
+        return ", ".join(f"{quads}[{k // 4}][{k % 4}]" for k in range(count))
 
     return _FRAME.format(
         layers=graphs.layers,
         group=group,
         separate=shader.function(graphs.separate),
-        blend=shader.function(graphs.blend),
+        blend=shader.function(graphs.blend()),
         combine=shader.function(graphs.combine),
-        sums=", ".join(f"total[{k // 4}][{k % 4}]" for k in range(graphs.channels)),
+        quads=size // 4,
+        sums=numbers("total", graphs.channels),
         store=" ".join(
-            f"new_surfaces[at][{k}] = {quad(8 * k)}; new_lights[at][{k}] = {quad(8 * k + 4)};"
+            f"new_surfaces[at][{k}] = {quad((4 + size) * k)}; "
+            f"new_lights[at][{k}] = {light((4 + size) * k + 4)};"
             for k in layers
         ),
         near=", ".join(
-            f"near[{k}].{part}.{axis}"
+            part
             for k in range(3)
-            for part in ("surface", "light")
-            for axis in "xyzw"
+            for part in (
+                *(f"near[{k}].surface.{axis}" for axis in "xyzw"),
+                numbers(f"near[{k}].light", size),
+            )
         ),
-        light=quad(0),
-        smooth=", ".join(f"light[{k}].{axis}" for k in layers for axis in "xyz"),
+        light=light(0),
+        smooth=", ".join(numbers(f"light[{k}]", size) for k in layers),
     )

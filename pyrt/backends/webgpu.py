@@ -19,13 +19,14 @@ import numpy as np
 
 from ..codegen.shader.dialects import WGSL
 from ..codegen.shader.printer import Shader
-from ..images.denoising import count_layers
+from ..images.denoising import blank_layers
 from ..integrator import Job
 from ..ir.buffer import Buffer
 from ..ir.graph import Function, Node, Table, variable
 from ..ir.ops import F32, I32, U32
 from ..tracing.inputs import Inputs, Layout, stride
 from ..tracing.tracer import Tracer, lift
+from ..tracing.tree import leaves
 from . import gpu_denoiser
 from .denoiser import FilterGraphs
 from .planner import revised
@@ -101,13 +102,15 @@ class GpuKernel(NamedTuple):
         """The most pixels whose sums fit one binding."""
         return TILE if self.channels <= 16 else TILE // 2
 
-    def layer_size(self, pixels: int) -> int:
-        """The bytes in each of the denoiser's buffers, which hold a whole picture."""
-        return 16 * count_layers(self.channels) * pixels if self.guided else 0
+    def layer_sizes(self, pixels: int) -> tuple[int, int]:
+        """The bytes in the denoiser's buffers of features and of light, for a whole picture."""
+        layers = blank_layers(self.channels) if self.guided else ()
+        light = sum(len(leaves(layer.light)) for layer in layers)
+        return 4 * pixels * (len(leaves(layers)) - light), 4 * pixels * light
 
     def largest_binding(self, pixels: int) -> int:
         """In bytes, of the buffers that are not cut into tiles."""
-        return max(self.layer_size(pixels), self.inputs.heap + SPARE)
+        return max(*self.layer_sizes(pixels), self.inputs.heap + SPARE)
 
 
 class Dispatch(NamedTuple):

@@ -18,7 +18,7 @@ from ..backends.film import Film, Sums
 from ..backends.planner import INTERACTIVE, cut, tile_size
 from ..backends.program import Program
 from ..backends.schedule import Paced
-from ..images.denoising import CHANNELS, UNCOATED_CHANNELS
+from ..images.denoising import CHANNELS, NARROW_CHANNELS, narrowed
 from ..integrator import Job
 from ..ir.buffer import Buffer
 from .plans import plan
@@ -134,11 +134,11 @@ class AsyncWasm:
 
 def colors(means: NDArray[np.float32], samples: int) -> NDArray[np.float32]:
     """Those of a film's means, which are denoised in this worker if they include guides."""
-    if means.shape[2] < UNCOATED_CHANNELS:
+    if means.shape[2] < NARROW_CHANNELS:
         return means[..., :3]
     from ..backends.denoiser import denoise
 
-    return denoise(means, samples)
+    return denoise(narrowed(means), samples)
 
 
 _copies: WeakKeyDictionary[Buffer, JsProxy] = WeakKeyDictionary()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..images.denoising import DARKEST, UNCOATED_CHANNELS, Guides, brightness
+from ..images.denoising import DARKEST, NARROW_CHANNELS, Guides, brightness
 from ..maths.vec import Field, Vec3
 from ..scene.scene import Scene
 from ..shading.parameters import BLACK
@@ -67,6 +67,7 @@ class GuidedTracer(Record):
             cover=cover,
             normal=look.normal * cover,
             direct=direct,
+            relief=cover if bsdf.has_relief else 0.0,
         )
 
         # A traced bounce meets every material, and one on arrays only those that its paths do.
@@ -89,8 +90,8 @@ def _only(mask: Field, light: Vec3) -> Vec3:
 
 
 def _channels(guides: Guides) -> tuple[Field, ...]:
-    """Without the zeros at the end, so that a scene with no coat has a smaller film."""
+    """Without the zeros at the end, so that a scene with no coat or relief has a narrow film."""
     channels = leaves(guides)
-    while constant(channels[-1]) == 0 and len(channels) > UNCOATED_CHANNELS:
+    while constant(channels[-1]) == 0 and len(channels) > NARROW_CHANNELS:
         channels.pop()
     return tuple(channels)

@@ -197,6 +197,11 @@ class BSDF:
             cover = cover * (1 - share) + layer.cover
         return Look(albedo, coat, cover, normal)
 
+    @property
+    def has_relief(self) -> bool:
+        """Whether the shading normal may differ from the shape's own."""
+        return not same(self._frame.shading, self._frame.geometric)
+
     def coat(self, direction: Vec3) -> Vec3:
         """The part of `evaluate`'s value that is the coats'. Metal that shares a lobe wins."""
         total = BLACK

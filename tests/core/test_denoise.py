@@ -83,6 +83,63 @@ def test_the_mean_stays_and_the_filter_fades_out():
     assert changes[0] > 4 * changes[1] > 16 * changes[2] > 0
 
 
+def ribs(depth, **material):
+    """Five pixels to a rib, in a picture 100 pixels high."""
+    fov = 2 * np.degrees(np.arctan(50 * (2 * np.pi / 50 / 5) / 10))
+
+    def ribbed(p):
+        return pyrt.PBR(0.6, bump=depth * np.sin(50 * p.x), **material)
+
+    wall = pyrt.Quad((-5, -5, 0), (10, 0, 0), (0, 10, 0), ribbed)
+    return pyrt.Scene([wall], pyrt.Camera((0, 0, 10), (0, 0, 0), fov), pyrt.Environment("studio"))
+
+
+def contrast(image):
+    """The amplitude of a wave five pixels long."""
+    return abs(np.fft.rfft(image.mean((0, 2)))[image.shape[1] // 5])
+
+
+@pytest.mark.parametrize(
+    ("depth", "material"),
+    [(0.006, {}), (0.002, {}), (0.002, {"metallic": 1, "roughness": 0.3})],
+    ids=["deep", "shallow", "metal"],
+)
+def test_ribs_keep_their_contrast(depth, material):
+    scene, size = ribs(depth, **material), (100, 100)
+    truth = shoot(scene, 128, size=size, seed=1)
+    for samples in (8, 64):
+        assert 0.85 < contrast(shoot(scene, samples, True, size)) / contrast(truth) < 1.15
+
+
+def test_ribs_lose_their_grain_and_tend_to_the_plain_picture():
+    scene, size = ribs(0.002), (20, 100)
+    pairs = [[shoot(scene, n, denoise, size) for denoise in (False, True)] for n in (8, 64, 512)]
+    assert error(pairs[0][1], pairs[2][0]) < 0.25 * error(pairs[0][0], pairs[2][0])
+    changes = [error(*pair) for pair in pairs]
+    assert changes[0] > 3 * changes[1] > 9 * changes[2] > 0
+
+
+def test_the_flakes_of_car_paint_get_no_worse():
+    ball = View(load("car_paint"), "ball").picture()
+    camera = pyrt.Camera(
+        ball.camera.position, (-0.25, 0.3, 0.9), fov=2.5
+    )  # a pixel or two to a flake
+    scene, size = pyrt.Scene(ball.shapes, camera, pyrt.Environment("studio")), (48, 48)
+    truth = shoot(scene, 512, size=size, seed=1)
+    for samples, share in ((8, 0.7), (64, 1.0)):
+        plain, smooth = (shoot(scene, samples, denoise, size) for denoise in (False, True))
+        assert error(smooth, truth) < share * error(plain, truth)
+
+
+def matte_life():
+    return pyrt.Scene([ground(), pyrt.Sphere((0, 1, 0), 1, 0.5)], CAMERA)
+
+
+def test_numpy_filters_a_matte_scene_as_a_kernel_does():
+    image, expected = (shoot(matte_life(), 2, True, backend=name) for name in ("numpy", "wasm"))
+    assert np.mean(abs(image - expected) > 0.001) < 0.005
+
+
 def test_back_ends_agree(backend):
     image, expected = (shoot(still_life(), 2, True, backend=name) for name in (backend, "wasm"))
     assert np.mean(abs(image - expected) > 0.01) < 0.005
@@ -167,10 +224,11 @@ def test_the_shader_filters_a_coated_scene_across_tiles():
     assert abs(np.frombuffer(shown, np.uint8) - expected).max() <= 1
 
 
-def test_it_costs_nothing_when_off_and_a_coat_only_where_there_is_one():
+def test_it_costs_nothing_when_off_and_a_wide_film_only_for_a_coat_or_relief():
     matte = pyrt.Scene([ground()], CAMERA)
-    jobs = Job(matte, *SIZE), *(Job(s, *SIZE, denoise=True) for s in (matte, still_life()))
-    assert [Program(job).channels for job in jobs] == [4, 16, 20]
+    guided = matte, still_life(), ribs(0.002, specular=0)
+    jobs = Job(matte, *SIZE), *(Job(scene, *SIZE, denoise=True) for scene in guided)
+    assert [Program(job).channels for job in jobs] == [4, 16, 20, 20]
 
 
 def test_an_interrupted_render_is_denoised():
