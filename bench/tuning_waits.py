@@ -1,0 +1,122 @@
+"""Times other seeds, presets and sliders beside the last release: python -m bench.tuning_waits"""
+
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from playwright.sync_api import Browser, Page
+
+from tools import chromium
+from tools.environment import ROOT
+from tools.server import serving
+
+from .common import print_table
+from .release import COMMIT, environment, released, run
+
+SEEDED = "bricks", "granite", "walnut", "lava", "terrain"
+CHOSEN = "walnut", "bricks", "rust", "car_paint", "planks", "terrain", "tiles", "mossy_cobbles"
+SLID = {"bricks": "rows", "planks": "rows", "tiles": "count"}
+DISPLACED = "mossy_cobbles", "moss"
+QUIET_MS = 5000  # for the spare Python to finish starting
+GLANCE_MS = 700  # the last render is under way, as when a person looks and goes on
+
+Times = dict[str, list[float]]
+
+# A tree's site, without the manual and the pictures, which take minutes and are no part of a wait.
+BUILD = """
+import collections, pathlib, sys
+from tools import site
+
+class Blank(collections.defaultdict):
+    def __missing__(self, name):
+        return ""
+
+def pages(previews, thumbnails, *rest, whole=site.all_pages):
+    return whole(Blank(), Blank(), *rest)
+
+site.preview_files = site.thumbnail_files = dict
+site.all_pages, site.manual_folder = pages, lambda style: pathlib.Path("bench/baseline")
+site.build(pathlib.Path(sys.argv[1]))
+"""
+
+# Seconds from an action until a new picture is on the canvas. A new render removes data-seconds.
+TIME = """([name, notches]) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error(`No picture followed ${name}.`)), 30000);
+  const canvas = document.querySelector("canvas");
+  const began = performance.now();
+  let restarted = false;
+  new MutationObserver((_, observer) => {
+    restarted ||= !canvas.dataset.seconds;
+    if (!restarted || !canvas.dataset.seconds) return;
+    observer.disconnect();
+    resolve((performance.now() - began) / 1000);
+  }).observe(canvas, { attributeFilter: ["data-seconds"] });
+  if (notches) {
+    const slider = document.querySelector(`.control:has(#params-${name}) [type=range]`);
+    slider.stepUp(notches);
+    slider.dispatchEvent(new Event("input"));
+  } else location.hash = `example=${name}`;
+})"""
+
+
+def seeds(tree: Path, scratch: Path) -> list[float]:
+    words = "--seed", "0:20", "--size", "256"
+    return [run(tree, "bake", name, *words, cwd=scratch, cache=scratch) for name in SEEDED]
+
+
+def build(tree: Path, site: Path) -> None:
+    if not (tree / "node_modules").exists():
+        for shared in ("node_modules", ".cache"):
+            (tree / shared).symlink_to(ROOT / shared)
+    command = [sys.executable, "-c", BUILD, site]
+    subprocess.run(command, cwd=tree, env=environment(tree, site), stdout=sys.stderr, check=True)
+
+
+def act(page: Page, name: str, notches: int = 0) -> float:
+    page.wait_for_timeout(GLANCE_MS)
+    seconds: float = page.evaluate(TIME, [name, notches])
+    return seconds
+
+
+def in_playground(browser: Browser, site: Path) -> Times:
+    times: Times = defaultdict(list)
+    with serving(site) as home, browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        page.goto(f"{home}playground/")
+        page.wait_for_selector("canvas[data-seconds]", timeout=60_000)
+        page.wait_for_timeout(QUIET_MS)
+        for name in CHOSEN:
+            times["preset"].append(act(page, name))
+            if name in SLID:
+                times["integer"].append(median(act(page, SLID[name], 1) for _ in range(3)))
+            if name == DISPLACED[0]:
+                times["displaced"].append(median(act(page, DISPLACED[1], 5) for _ in range(3)))
+    return times
+
+
+def measure(browser: Browser, tree: Path) -> Times:
+    with tempfile.TemporaryDirectory() as folder:
+        build(tree, Path(folder, "site"))
+        times = in_playground(browser, Path(folder, "site"))
+        return times | {"seeds": seeds(tree, Path(folder))}
+
+
+def main() -> None:
+    with released() as release, chromium.launch() as browser:
+        old, new = (measure(browser, tree) for tree in (release, ROOT))
+    rows = []
+    for key, wait, target in (
+        ("seeds", "20 seeds of a preset at 256²", "4×"),
+        ("preset", "In the playground, from choosing a preset to its first sample", "2×"),
+        ("integer", "From an integer's slider to a picture", "4×"),
+        ("displaced", "From a slider of a displaced view to a picture", ""),
+    ):
+        before, now = geometric_mean(old[key]), geometric_mean(new[key])
+        rows.append([wait, f"{before:.2f} s", f"{now:.2f} s", f"{before / now:.1f}×", target])
+    print_table(["Wait", COMMIT, "Now", "Speed-up", "Target"], rows)
+
+
+if __name__ == "__main__":
+    main()
