@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 from playwright.sync_api import Browser, Page
 
@@ -17,9 +17,9 @@ from .common import print_table
 from .release import COMMIT, environment, released, run
 
 SEEDED = "bricks", "granite", "walnut", "lava", "terrain"
-CHOSEN = "walnut", "bricks", "rust", "car_paint", "planks", "terrain", "tiles", "mossy_cobbles"
+CHOSEN = "walnut", "bricks", "rust", "lava", "planks", "terrain", "tiles", "cobblestones"
 SLID = {"bricks": "rows", "planks": "rows", "tiles": "count"}
-DISPLACED = "mossy_cobbles", "moss"
+SEEDS = ("seed",) * 2
 QUIET_MS = 5000  # for the spare Python to finish starting
 GLANCE_MS = 700  # the last render is under way, as when a person looks and goes on
 
@@ -90,9 +90,10 @@ def in_playground(browser: Browser, site: Path) -> Times:
         for name in CHOSEN:
             times["preset"].append(act(page, name))
             if name in SLID:
-                times["integer"].append(median(act(page, SLID[name], 1) for _ in range(3)))
-            if name == DISPLACED[0]:
-                times["displaced"].append(median(act(page, DISPLACED[1], 5) for _ in range(3)))
+                times["integer"] += [act(page, slider, 1) for slider in (SLID[name],) * 2 + SEEDS]
+        page.evaluate("document.querySelector('#options-displace').click()")
+        act(page, "scale", 5)
+        times["displaced"] += [act(page, "scale", 5) for _ in range(3)]
     return times
 
 

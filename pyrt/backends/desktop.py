@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import pickle
+from collections.abc import Hashable
 from concurrent.futures import Future
 from typing import Protocol
 
 from ..integrator import Job
 from . import engine, gpu_desktop, native, wasm
 from . import numpy as reference
+from .cache import CodeCache
 from .executors import MAX_WORKERS
 from .film import Sums
 from .program import Program
@@ -72,12 +74,17 @@ def _unpickled(job: bytes) -> NumpyBackend:
     return NumpyBackend(pickle.loads(job))
 
 
+# By a program's digest, which leaves out the tone map: only a page runs that part of a kernel.
+_printed: CodeCache[dict[Hashable, object]] = CodeCache()
+
+
 class WasmBackend:
     name, title, workers, speed, tiles = "wasm", "wasm", MAX_WORKERS, wasm.SPEED, wasm.TILES
     latency = 0.0
 
     def __init__(self, program: Program, job: Job) -> None:
-        self.kernel = wasm.kernel(program, job, engine.has_relaxed_simd())
+        printed = _printed.get(program.fingerprint.digest, dict)
+        self.kernel = wasm.kernel(program, job, engine.has_relaxed_simd(), printed)
         self.channels = program.channels
 
     def add(self, sums: Sums, first: int, samples: range) -> int:

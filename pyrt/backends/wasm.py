@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,12 +64,15 @@ def prepare(job: Job, relaxed: bool = True) -> WasmKernel:
     return kernel(trace_cached(job), job, relaxed)
 
 
-def kernel(program: Program, job: Job, relaxed: bool = True) -> WasmKernel:
-    key = "wasm", relaxed
-    if key not in program.printed:
+def kernel(
+    program: Program, job: Job, relaxed: bool = True, printed: dict[Hashable, Any] | None = None
+) -> WasmKernel:
+    """Its code is kept in `printed`, or else with the program."""
+    key, printed = ("wasm", relaxed), program.printed if printed is None else printed
+    if key not in printed:
         queue = Queue(program, WIDTH, relaxed)
         code, heap_at = print_module(queue.kernel)
         places = Addresses(queue.sums.at, queue.bytes.at, queue.kernel.inputs.at, heap_at)
-        program.printed[key] = code, places
-    module, layout = program.printed[key]
+        printed[key] = code, places
+    module, layout = printed[key]
     return WasmKernel(module, layout, program.channels, program.inputs(job))

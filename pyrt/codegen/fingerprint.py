@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..ir.buffer import Buffer
-from ..ir.graph import Function, Node, Rate, Table, walk
+from ..ir.graph import Function, Key, Node, Rate, Table, walk
 from ..tracing.inputs import Layout
 
 
@@ -31,7 +31,7 @@ class _Summary(NamedTuple):
     """Of a graph, and of the functions that it calls."""
 
     digest: str  # equal for graphs that differ only in which `outside` things they read
-    outside: tuple[Node | Table, ...]  # uniforms and tables
+    outside: tuple[Node | Table, ...]  # uniforms, keys and tables
     sizes: dict[str, int]  # the nodes of each graph, by its digest
     work: int
 
@@ -50,6 +50,8 @@ def _summarise(params: Sequence[Node], roots: Sequence[Node]) -> _Summary:
         if node.op == "var":
             is_uniform = node.rate == Rate.UNIFORM
             return int(node.rate), is_uniform and outside.setdefault(node, len(outside))
+        if type(attr) is Key:
+            return "key", outside.setdefault(node, len(outside))
         if node.op == "row":
             kind = isinstance(attr, Buffer) or (len(attr.rows), attr.holds_bytes)
             return outside.setdefault(attr, len(outside)), attr.width, kind

@@ -2,7 +2,7 @@
 
 Besides the primitives of `ops`, a node is one of:
 
-    const    attr is its bit pattern
+    const    attr is its bit pattern, which may be a Key
     var      a unique leaf: an argument, a uniform, or a loop's index or carried value
     row      (index, its table's arguments…) → the columns of one row of the Table in attr; the
              index is in range
@@ -62,6 +62,10 @@ class Node:
         """A constant as a NumPy scalar."""
         bits = np.uint32(self.attr)
         return bits != 0 if self.type == BOOL else bits.view(DTYPES[self.type])
+
+
+class Key(int):
+    """The bits of a constant that a seed gave. A kernel is given them, as it is a table's rows."""
 
 
 def stored_type(array: NDArray[np.generic]) -> Type:
@@ -126,8 +130,8 @@ class Function:
         self.shape: object = None  # the tree that its Python source returned
 
     @cached_property
-    def tables(self) -> list[Table]:
-        return tables_read(self.outputs)
+    def data(self) -> list[Table | Node]:
+        return data_read(self.outputs)
 
 
 class External(Function):
@@ -167,12 +171,12 @@ _ONE_F32, _MASK = 0x3F800000, 0xFFFFFFFF
 
 
 def _intern(op: str, type: Type, args: tuple[Node, ...], attr: object = None) -> Node:
-    key = (op, type, attr, args)
-    known = _interned.get(key)
+    parts = (op, type, attr, args)
+    known = _interned.get(parts)
     node = known() if known else None
     if node is None:
         node = Node(op, type, args, attr, _LEAST_RATE.get(op, Rate.CONST))
-        _interned[key] = ref(node, partial(_interned.pop, key))
+        _interned[parts] = ref(node, partial(_interned.pop, parts))
         if op == "loop":
             node.loops -= {attr}
         if note := watcher.get():
@@ -191,6 +195,10 @@ def const(value: Any, type: Type) -> Node:
         packed = struct.pack("<f", value * 1e300 if abs(value) > 3.4028235e38 else value)
         return _intern("const", F32, (), int.from_bytes(packed, "little"))
     return _intern("const", type, (), _MASK * bool(value) if type == BOOL else int(value) & _MASK)
+
+
+def key(bits: np.uint32) -> Node:
+    return _intern("const", U32, (), Key(bits))
 
 
 def apply(op: str, type: Type, *args: Node) -> Node:
@@ -327,21 +335,30 @@ def with_args(node: Node, args: tuple[Node, ...]) -> Node:
     return _intern(node.op, node.type, args, attr)
 
 
-def tables_read(roots: Iterable[Node]) -> list[Table]:
-    """By the roots and by the functions that they call, each once."""
-    tables: dict[Table, None] = {}
+def data_read(roots: Iterable[Node]) -> list[Table | Node]:
+    """The tables and the keys of the roots and of the functions that they call, each once."""
+    found: list[Table | Node] = []
     for node in walk(roots):
-        if node.op in ("row", "call"):
-            tables.update(dict.fromkeys(node.attr.tables if node.op == "call" else [node.attr]))
-    return list(tables)
+        if node.op == "call":
+            found += node.attr.data
+        elif node.op == "row":
+            found.append(node.attr)
+        elif type(node.attr) is Key:
+            found.append(node)
+    return list(dict.fromkeys(found))
+
+
+def tables_read(roots: Iterable[Node]) -> list[Table]:
+    return [each for each in data_read(roots) if isinstance(each, Table)]
 
 
 def substitute(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
     """The roots with some nodes replaced, within the replacements too."""
     new: dict[Node, Node] = {}
+    changed = new.keys()
     for node in walk(roots, lambda n: (replacements[n],) if n in replacements else n.args):
         if node in replacements:
             new[node] = new.get(replacements[node], replacements[node])
-        elif any(arg in new for arg in node.args):
-            new[node] = with_args(node, tuple(new.get(arg, arg) for arg in node.args))
+        elif not changed.isdisjoint(node.args):
+            new[node] = with_args(node, tuple(map(new.get, node.args, node.args)))
     return [new.get(root, root) for root in roots]

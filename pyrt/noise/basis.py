@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 
 from ..errors import checks
+from ..ir import graph
 from ..maths.coordinates import Point, Points, coordinates
 from ..maths.functions import mix
 from ..maths.hashing import scramble
 from ..maths.vec import Field, Floats, Vector
-from ..tracing.tracer import Tracer, is_traced, lift
+from ..tracing.tracer import Tracer, is_traced
 from ..tracing.tree import Record, leaves, map_leaves
 from .fading import faded, fades
 
@@ -151,7 +152,12 @@ class Hashed(Basis):
 
     def _key_for(self, p: Point) -> Field:
         """Traced, the key is an argument: all seeds then share one printed function."""
-        return Tracer(lift(self._key)) if is_traced(*p) else self._key
+        return as_key(self._key) if is_traced(*p) else self._key
+
+
+def as_key(bits: Field) -> Field:
+    """A seed's uint32, to meet traced points. Another seed then needs no other kernel."""
+    return bits if is_traced(bits) else Tracer(graph.key(bits))
 
 
 def index_of(cell: Field, count: Field = None) -> Field:

@@ -8,7 +8,7 @@ from ..maths.hashing import scramble, unit_float
 from ..maths.vec import Field, Floats, Vector
 from ..tracing.tracer import is_traced
 from ..tracing.vectors.values import Stack
-from .basis import STRIDES, index_of
+from .basis import STRIDES, as_key, index_of
 
 _STEPS = 1024
 
@@ -26,7 +26,7 @@ def hash(cell: Field, seed: int = 0) -> Floats:
     with np.errstate(over="ignore"):  # hashes wrap, which NumPy's scalars would warn of
         bits = scramble(_word(seed) + np.uint32(0x2545F491))
         for part in parts:
-            bits = scramble(bits + _word(part))
+            bits = scramble((as_key(bits) if is_traced(part) else bits) + _word(part))
         return unit_float(bits)
 
 

@@ -146,6 +146,7 @@ class _Compiled(Pass):
     def _contents(self, values: Values) -> list[object]:
         """All that its kernel reads."""
         found: list[object] = [values[node].tobytes() for node in self._given]
+        found += [key.attr for key in self._layout.keys]
         for table in self._tables:
             if isinstance(table, ComputedBuffer):
                 found.append(table.recipe.key(evaluate(table.arguments, values)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from ..ir.buffer import Buffer, check_size
-from ..ir.graph import Node, Rate, Table, tables_read, variable
+from ..ir.graph import Node, Rate, Table, data_read, variable
 from ..ir.interpreter import evaluate
 from ..ir.ops import I32
 from .dtypes import carried
@@ -82,7 +82,7 @@ class Inputs(NamedTuple):
 
 
 class Layout:
-    """Where each uniform and table of a graph lies in one array of 32-bit words."""
+    """Where each uniform, key and table of a graph lies in one array of 32-bit words."""
 
     def __init__(self, live: object, roots: Sequence[Node]) -> None:
         if any(root.loops for root in roots):
@@ -92,20 +92,24 @@ class Layout:
             )
         self._leaves = [x if isinstance(x, Tracer | Table) else None for x in leaves(live)]
         uniforms = [leaf.node for leaf in self._leaves if isinstance(leaf, Tracer)]
-        self.uniforms = {node: at for at, node in enumerate(uniforms)}
+        data = data_read(roots)
+        self.keys = [each for each in data if isinstance(each, Node)]
+        self.uniforms = {node: at for at, node in enumerate((*uniforms, *self.keys))}
         self.tables: dict[Table, int] = {}
         self.buffers: list[Buffer] = []
-        self.size = len(uniforms) // 4 * 4 + 4
-        for table in tables_read(roots):
+        self.size = (len(uniforms) + len(self.keys)) // 4 * 4 + 4
+        for table in data:
             if isinstance(table, Buffer):
                 self.buffers.append(table)
-            else:
+            elif isinstance(table, Table):
                 self.tables[table] = self.size
                 self.size += -(-len(table.rows) * stride(table) // 4) * 4
 
     def pack(self, tree: object) -> Inputs:
         """The inputs for a tree with the signature of the live one."""
         words = np.zeros(self.size, np.uint32)
+        for key in self.keys:
+            words[self.uniforms[key]] = key.attr
         given: dict[Table, Any] = {}
         numbers: dict[Node, Node] = {}
         for stand_in, leaf in zip(self._leaves, leaves(tree), strict=True):

@@ -130,7 +130,7 @@ class Writer:
         return node.rate <= self._hoisted or node in self.values or node in self._inputs
 
     def _value(self, node: Node) -> Value:
-        if node.op == "const":
+        if node.op == "const" and node not in self._inputs:
             return Value(node.type, node.attr)
         if node.rate > self._hoisted and node in self.values:
             value: Value = self.values[node]
