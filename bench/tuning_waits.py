@@ -71,7 +71,7 @@ def build(tree: Path, site: Path) -> None:
     if not (tree / "node_modules").exists():
         for shared in ("node_modules", ".cache"):
             (tree / shared).symlink_to(ROOT / shared)
-    command = [sys.executable, "-c", BUILD, site]
+    command = [sys.executable, "-c", BUILD, str(site)]
     subprocess.run(command, cwd=tree, env=environment(tree, site), stdout=sys.stderr, check=True)
 
 

@@ -13,6 +13,7 @@ import threading
 import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,6 +44,7 @@ _X86, _ARM = ("x86_64", "amd64"), ("aarch64", "arm64")
 _loaded: CodeCache[Loaded] = CodeCache()
 _spent: dict[str, float] = {}  # on wasm, by each kernel's digest
 _thread = threading.local()
+repeats = ContextVar("repeats", default=1)  # how many jobs are likely to run the kernel at hand
 
 # A fork waits for a kernel that is being loaded: the child would find the locks of llvmlite and
 # of its import shut for good.
@@ -67,7 +69,7 @@ def break_even(kernel: Fingerprint, begun: bool) -> float:
         cost += _TO_LOAD_LLVM
     # A job that has not begun is spared wasm's compiler. ARM's vectors are no wider than wasm's.
     margin = 2.5 if begun or platform.machine().lower() in _ARM else 1.0
-    return margin * cost - _spent.get(kernel.digest, 0.0)
+    return margin * cost / repeats.get() - _spent.get(kernel.digest, 0.0)
 
 
 def guess_wasm(kernel: Fingerprint, lanes: float) -> float:

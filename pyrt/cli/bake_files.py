@@ -13,9 +13,11 @@ from ..api.baking.engines import ENGINES
 from ..api.baking.options import BakeOptions
 from ..api.baking.sets import key_of, save_loose
 from ..api.renderer import Work
+from ..backends import native
 from ..errors import checks
 from ..images import bitmap, files
 from ..images.maps import Map
+from ..tracing.recording import holding
 from . import guard
 from .arguments import given, is_folder, output_path
 from .console import note, progress_bar
@@ -42,9 +44,11 @@ def write(arguments: Namespace, work: Work) -> list[str]:
     bundled = files.format_of(Path(arguments.output or "")) in BUNDLES
     writer = _write_set if arguments.engine is not None or bundled else _write_maps
     suffixes = variants(arguments.seed)
-    for seed, suffix in suffixes.items():
-        bake = bake_of(arguments, work, seed)
-        kinds = writer(arguments, bake, suffix, [*suffixes.values()])
+    for k, (seed, suffix) in enumerate(suffixes.items()):
+        # The first compiles for them all. If each needs a kernel of its own, that is wasted once.
+        with holding(native.repeats, 1 if k else len(suffixes)):
+            bake = bake_of(arguments, work, seed)
+            kinds = writer(arguments, bake, suffix, [*suffixes.values()])
     # What paints over a model has that model's relief, so it is not told that it has none.
     return [*kinds, "normal"] if arguments.engine and bake.inventory.form.covers else kinds
 
@@ -110,7 +114,7 @@ def _write_set(arguments: Namespace, bake: Bake, suffix: str, every: list[str]) 
 def _write_maps(arguments: Namespace, bake: Bake, suffix: str, every: list[str]) -> list[str]:
     """Loose maps, which replace the old ones together."""
     file, output = arguments.file, Path(arguments.output or "").expanduser()
-    named = not is_folder(arguments.output)
+    named, bake.finds_edges = not is_folder(arguments.output), False
     format, folder = (files.format_of(output), output.parent) if named else ("png", output)
     if not named:
         folder.mkdir(parents=True, exist_ok=True)

@@ -197,7 +197,7 @@ def const(value: Any, type: Type) -> Node:
     return _intern("const", type, (), _MASK * bool(value) if type == BOOL else int(value) & _MASK)
 
 
-def key(bits: np.uint32) -> Node:
+def key(bits: int) -> Node:
     return _intern("const", U32, (), Key(bits))
 
 

@@ -157,7 +157,7 @@ class Hashed(Basis):
 
 def as_key(bits: Field) -> Field:
     """A seed's uint32, to meet traced points. Another seed then needs no other kernel."""
-    return bits if is_traced(bits) else Tracer(graph.key(bits))
+    return bits if is_traced(bits) else Tracer(graph.key(int(bits)))
 
 
 def index_of(cell: Field, count: Field = None) -> Field:

@@ -55,6 +55,7 @@ class Baker:
     engine: str | None
     progress: Progress | None
     kept: frozenset[str] = frozenset()  # as in `Layout`
+    finds_edges: bool = True  # as in `Bake`
 
     @property
     def relief(self) -> float:
@@ -220,7 +221,8 @@ class Baker:
         result = Map("extra" if spec.own and kind in LOBES else kind, values)
         if kind == "ior" and not spec.own:
             result.levels = 1.0, max(float(values.max()), 2.0)
-        result.edges = self.canvas.edges(self._read(spec))
+        if self.finds_edges or kind == "height":
+            result.edges = self.canvas.edges(self._read(spec))
         if kind == "height":
             given, in_units = self.settings.levels, self.inventory.has_height
             result.levels = given or _levels(values, in_units)

@@ -39,6 +39,7 @@ class Bake:
     """It traces the file once, however many times its `maps` are asked for."""
 
     most_texels: int | None = None  # in all its sets together, where their sizes follow a model's
+    finds_edges = True  # whether each map learns if it tiles. Loose files need only a height's.
 
     def __init__(self, file: TextureFile, size: Size | None, options: BakeOptions) -> None:
         if unknown := options.keys() - BakeOptions.__annotations__.keys():
@@ -114,7 +115,7 @@ class Bake:
         sets, packed = self._layouts(names, kinds, engine), {}
         for k, (name, (inventory, canvas, kept)) in enumerate(sets.items()):
             share = progress and _share(progress, k, len(sets))
-            baker = Baker(inventory, canvas, settings, engine, share, kept)
+            baker = Baker(inventory, canvas, settings, engine, share, kept, self.finds_edges)
             own = self._engine_maps(inventory, engine) if engine else kinds
             maps, mesh = baker.displaced(own) if settings.displace else (baker.maps(own), None)
             # These two come unasked because they might have varied. If they did not, they go.
