@@ -1,7 +1,8 @@
 """Simplex noise: a ripple around each corner of a triangle or tetrahedron."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..maths.coordinates import Point
 from ..maths.hashing import scramble
 from ..maths.vec import Field
 from ..tracing.control import select, subroutine
-from .basis import STRIDES, Hashed, Repeat, dot, name_of, signed
+from .basis import STRIDES, Hashed, Repeat, dot, index_of, name_of, signed
 
 _ROW = math.sqrt(0.75)  # the height of a triangle with sides of 1
 
@@ -33,12 +34,16 @@ class Simplex(Hashed):
 def _triangles(key: Field, p: Point, repeat: Repeat) -> Field:
     row = p[1] * (1 / _ROW)
     cell, (u, v) = _split(p[0] + 0.5 * row, row)
-    total: Field = 0.0
-    for i, j in ((False, False), (u >= v, u < v), (True, True)):
-        a, b = cell[0] + i, cell[1] + j
-        name = _name(key, cell, (i, j), (2 * a - b, b), repeat)
-        total = total + _ripple(name, (u - i - 0.5 * (v - j), _ROW * (v - j)))
-    return total * _SCALE[2]
+    is_right, x, y = u >= v, u - 0.5 * v, _ROW * v
+    if repeat:
+        xs, ys = (_names(at, k, repeat) for k, at in enumerate((2 * cell[0] - cell[1], cell[1])))
+        middle = select(is_right, xs[2] + ys[0], xs[-1] + ys[1])
+        names = [key + name for name in (xs[0] + ys[0], middle, xs[1] + ys[1])]
+    else:
+        first, (right, up) = _origin(key, cell), map(np.uint32, STRIDES[:2])
+        names = [first, first + select(is_right, right, up), first + (right + up)]
+    offsets = (x, y), select(is_right, (x - 1, y), (x + 0.5, y - _ROW)), (x - 0.5, y - _ROW)
+    return reduce(np.add, map(_ripple, names, offsets)) * _SCALE[2]
 
 
 @subroutine("simplex3")
@@ -47,16 +52,28 @@ def _tetrahedra(key: Field, p: Point, repeat: Repeat) -> Field:
     # axes; otherwise it is mirrored askew, so that no slice along the axes shows a square grid.
     whole = p[0] + p[1] + p[2]
     cell, f = _split(*(whole - x if repeat else x + whole * (1 / 3) for x in p))
+    # The way through a cell steps along the axis of the largest fraction, and the smallest's last.
     xy, yz, xz = f[0] >= f[1], f[1] >= f[2], f[0] >= f[2]
     largest, two_largest = (xy & xz, ~xy & yz, ~xz & ~yz), (xy | xz, ~xy | yz, ~xz | ~yz)
     centre = 0.5 * (f[0] + f[1] + f[2])
-    total: Field = 0.0
-    for n, step in enumerate(((False,) * 3, largest, two_largest, (True,) * 3)):
-        corner = [c + k for c, k in zip(cell, step, strict=True)]
-        doubled = [corner[0] + corner[1] + corner[2] - 2 * c for c in corner]
-        offset = [centre - t - 0.5 * n + k for t, k in zip(f, step, strict=True)]
-        total = total + _ripple(_name(key, cell, step, doubled, repeat), offset)
-    return total * _SCALE[3]
+
+    def corners(axis: int) -> Iterator[tuple[Field, Field]]:
+        """Each one's term of its name, and the point's offset from it."""
+        first, second, x = largest[axis], two_largest[axis], centre - f[axis]
+        if repeat:
+            at = _names(cell[0] + cell[1] + cell[2] - 2 * cell[axis], axis, repeat)
+            terms = at[0], select(first, at[-1], at[1]), select(second, at[0], at[2]), at[1]
+        else:
+            stride, none = np.uint32(STRIDES[axis]), np.uint32(0)
+            terms = none, select(first, stride, none), select(second, stride, none), stride
+        offsets = x, select(first, x + 0.5, x - 0.5), select(second, x, x - 1), x - 0.5
+        return zip(terms, offsets, strict=True)
+
+    origin, ripples = key if repeat else _origin(key, cell), []
+    for corner in zip(*map(corners, range(3)), strict=True):
+        terms, offset = zip(*corner, strict=True)
+        ripples.append(_ripple(origin + reduce(np.add, terms), offset))
+    return reduce(np.add, ripples) * _SCALE[3]
 
 
 def _split(*skewed: Field) -> tuple[list[Field], list[Field]]:
@@ -65,16 +82,23 @@ def _split(*skewed: Field) -> tuple[list[Field], list[Field]]:
     return cell, [x - c for x, c in zip(skewed, cell, strict=True)]
 
 
-def _name(
-    key: Field, cell: list[Field], step: Sequence[Field], doubled: Sequence[Field], repeat: Repeat
-) -> Field:
-    """A corner's name. `doubled` is its place along the true axes, in half tiles."""
-    if repeat:
-        halves = tuple(2 * count for count in repeat)
-        return sum((name_of(x, axis, halves) for axis, x in enumerate(doubled)), key)
-    origin = sum((name_of(c, axis, None) for axis, c in enumerate(cell)), key)
-    strides = zip(step, map(np.uint32, STRIDES), strict=False)
-    return sum((select(k, stride, np.uint32(0)) for k, stride in strides), origin)
+def _origin(key: Field, cell: Sequence[Field]) -> Field:
+    """The name of a cell's first corner, where there is no period."""
+    return sum((name_of(c, axis, None) for axis, c in enumerate(cell)), key)
+
+
+def _names(doubled: Field, axis: int, repeat: Point) -> dict[int, Field]:
+    """One axis's term of a name, from 1 before a place to 2 after it. Places are in half tiles."""
+    count, stride, none = 2 * repeat[axis], np.uint32(STRIDES[axis]), np.uint32(0)
+    index, last = index_of(doubled, count), index_of(np.float32(1) * count) - 1
+    here = index.view(np.uint32) * stride
+    after = select(index == last, none, here + stride)
+    return {
+        -1: select(index == 0, last.view(np.uint32) * stride, here - stride),
+        0: here,
+        1: after,
+        2: select(index == last - 1, none, after + stride),
+    }
 
 
 def _ripple(name: Field, offset: Sequence[Field]) -> Field:
