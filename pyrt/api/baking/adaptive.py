@@ -31,7 +31,7 @@ CENTRES, _TRIED = 0.15, 0.2  # the shares of the work that are done after steps 
 EXPECTED_SAMPLES = 5
 
 # Fibonacci numbers, since so many golden-ratio points form a lattice. 1 is the centre alone.
-_COUNTS = 1, 5, 13, 21, 34
+_COUNTS = 1, 5, 8, 13, 21, 34
 _TRUTH = 55
 _RANKS = 24  # each is √2 times as rough as the one before
 _SMOOTHEST = 1.0  # in levels of 255
