@@ -1,4 +1,4 @@
-"""Exact derivatives of a graph, in forward mode: each float carries its partial derivatives."""
+"""Exact derivatives of a graph, mostly in forward mode: each float carries its partials."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -56,6 +56,7 @@ _FUNCTIONS: dict[str, Callable[..., Sequence[Field]]] = {
 }
 # These level off, so one can be flat where its operand has overflowed: 1 / (1 + exp(−x)).
 _SATURATING = frozenset(["div", "sqrt", "exp", "exp2", "cbrt", "arctan2", "power", "exact_power"])
+_POLYNOMIAL = frozenset(["add", "sub", "mul", "neg", "min", "max", "select"])
 _jacobians: WeakKeyDictionary[Function, Function] = WeakKeyDictionary()
 
 
@@ -104,10 +105,42 @@ def _jacobian(function: Function) -> Function:
     if isinstance(function, graph.External):
         return function.jacobian
     if function not in _jacobians:
-        outputs, slopes = derivatives(function.outputs, function.params)
+        outputs: Sequence[Node] = function.outputs
+        if (slopes := _backward(outputs, function.params)) is None:
+            outputs, slopes = derivatives(outputs, function.params)
         flat = [*outputs, *(slope for row in slopes for slope in row)]
         _jacobians[function] = Function(f"{function.name}_slope", function.params, flat)
     return _jacobians[function]
+
+
+def _backward(outputs: Sequence[Node], params: Sequence[Node]) -> list[list[Node]] | None:
+    """In reverse mode, which is one pass for all the parameters.
+
+    It serves only for one output that is piecewise a polynomial, as a noise is. Elsewhere a partial
+    can be infinite in a branch that is not taken, which forward mode leaves out.
+    """
+    moving = {param for param in params if param.type == F32}
+    level = _STEPS - {"bitcast"} | {"lt", "le", "eq", "ne"}
+    for node in (order := walk(outputs, skip=lambda node: node.op in level)):
+        if moving.isdisjoint(node.args):
+            continue
+        if node.op not in _POLYNOMIAL and (node.op != "div" or node.args[1] in moving):
+            return None
+        moving.add(node)
+    if len(outputs) > 1:
+        return None
+    adjoints: dict[Node, Field] = {outputs[0]: 1.0}
+    for node in (x for x in reversed(order) if x in adjoints and x in moving and x.args):
+        adjoint, (value, *args) = adjoints[node], map(Tracer, (node, *node.args))
+        if node.op in ("select", "min", "max"):
+            first = args[0] if node.op == "select" else value == args[0]
+            picked = np.where(first, adjoint, 0.0), np.where(first, 0.0, adjoint)
+            terms: Sequence[Field] = (0.0, *picked)[-len(args) :]
+        else:
+            terms = tuple(partial * adjoint for partial in _PARTIALS[node.op](value, *args))
+        for arg, term in zip(node.args, terms, strict=True):
+            adjoints[arg] = adjoints.get(arg, 0.0) + term
+    return [[lift(adjoints.get(x, 0.0), F32) if x in moving else _ZERO for x in params]]
 
 
 class _Forward:
