@@ -34,7 +34,7 @@ class TunedFile(NamedTuple):
         return self.view.file
 
     def picture(self) -> Scene | Flat:
-        return self.view.picture(self.values, self.options)
+        return self.view.picture(self.values, self.options, templated=True)
 
     def controls(self, files: Iterable[str]) -> list[Param]:
         """The view's options, with the draft's images among the skies."""

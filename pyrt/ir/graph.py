@@ -21,13 +21,15 @@ from copy import copy
 from enum import IntEnum
 from functools import cached_property, partial
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 from weakref import ref
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .ops import BOOL, DTYPES, F32, I32, U32, Array, Type, compute
+
+N = TypeVar("N")  # a node, or a pair of nodes
 
 
 class Rate(IntEnum):
@@ -276,17 +278,17 @@ def halves(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
 
 def walk(
-    roots: Iterable[Node],
-    inputs: Callable[[Node], Iterable[Node]] = attrgetter("args"),
-    skip: Callable[[Node], bool] | None = None,
-) -> list[Node]:
+    roots: Iterable[N],
+    inputs: Callable[[N], Iterable[N]] = attrgetter("args"),
+    skip: Callable[[N], bool] | None = None,
+) -> list[N]:
     """Every node that the roots need, each after its inputs. Iterative, for graphs are deep.
 
     A node to `skip` is left out, with all that only it needs.
     """
-    order: list[Node] = []
-    seen: set[Node] = set()
-    stack: list[tuple[Node, Iterator[Node]]] = []
+    order: list[N] = []
+    seen: set[N] = set()
+    stack: list[tuple[N, Iterator[N]]] = []
     pending = iter(roots)
     while True:
         for node in pending:

@@ -89,9 +89,16 @@ class View:
         return with_defaults(ranged, self._own_options())
 
     def picture(
-        self, values: Values = NOTHING, options: Values = NOTHING, compiled: bool = True
+        self,
+        values: Values = NOTHING,
+        options: Values = NOTHING,
+        compiled: bool = True,
+        templated: bool = False,
     ) -> Scene | Flat:
-        """What to render. Unless it is to be `compiled`, its texture is not traced."""
+        """What to render. Unless it is to be `compiled`, its texture is not traced.
+
+        If it is `templated`, the pictures of other whole numbers can share its program.
+        """
         view = self._displaced(options)
         view._check_names(options)
         material = None
@@ -100,6 +107,7 @@ class View:
         own = view.stage_params(values, None if "plane" in options else material)
         chosen = parse_all((*own, *view._looks()), options)
         if material:
+            material = material.templated() if templated else material
             with self.file.explained():
                 picture = stages.picture(view.name, material, chosen, self.fitted)
         else:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..errors.explaining import blame
-from ..tracing.inputs import LiveInt
+from ..tracing.inputs import LiveInt, SpentInt
 from .interaction import SurfaceInteraction
 from .material import Material, outputs_at
 from .outputs import Outputs
@@ -67,6 +67,6 @@ class Definition(Material):
     def _bound(self, given: Parametric) -> Texture | Material:
         if not given.takes or not callable(given.texture):
             return given.texture
-        plain = (int(x) if type(x) is LiveInt else x for x in self.values)
+        plain = (int(x) if isinstance(x, LiveInt | SpentInt) else x for x in self.values)
         values = dict(zip(self.names, plain, strict=True))
         return Bound(given.texture, **{name: values[name] for name in given.takes})

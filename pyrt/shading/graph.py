@@ -7,6 +7,7 @@ tracers the graph is inlined, and on arrays it is interpreted.
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
@@ -17,18 +18,20 @@ import numpy as np
 
 from ..errors.refusals import refusals
 from ..ir import graph
-from ..ir.graph import External, Node, Rate, needed, substitute, tables_read, variable, walk
+from ..ir.graph import External, Node, Rate, Table, needed, substitute, tables_read, variable, walk
 from ..ir.inlining import Rewrite, inline
 from ..ir.interpreter import evaluate
 from ..ir.ops import DTYPES, F32, Array
 from ..maths.gradient import STEP, any_gradient
 from ..maths.vec import Field, Vec3
+from ..tracing.inputs import SpentInt, signature
 from ..tracing.limit import size_limit
 from ..tracing.live import Fixed, TraceCache, trace_live
 from ..tracing.recording import recording
+from ..tracing.templates import Filling, Template, fitted, with_tables
 from ..tracing.tracer import Tracer, is_traced, lift, type_of
 from ..tracing.tracer_trees import traced_nodes, with_traced
-from ..tracing.tree import leaves, map_leaves, unflatten
+from ..tracing.tree import leaves, map_leaves, outline, unflatten
 from .definition import Definition
 from .interaction import ATTRIBUTES, Attribute, Surface, SurfaceInteraction, surface_of
 from .material import Material
@@ -41,6 +44,9 @@ Pick = Callable[[Outputs], object]
 
 class MaterialGraph(Material):
     """Its definition's numbers stay run-time inputs of a kernel, all but the `fixed` ones."""
+
+    _constants: tuple[Field, ...] = ()  # if it is `templated`, what fills the template
+    _tables: tuple[Table, ...] = ()
 
     def __init__(
         self, definition: Definition, cached: bool = False, like: MaterialGraph | None = None
@@ -82,6 +88,18 @@ class MaterialGraph(Material):
         pairs = zip(self.definition.names, self.definition.values, strict=True)
         new = tuple(values.get(name, value) for name, value in pairs)
         return self._but(definition=self.definition._but(values=new))
+
+    def templated(self) -> Self:
+        """The same material, for interactive use, where no global changes.
+
+        Its trace is an earlier one's, if only constants and tables tell them apart. A job that
+        has another whole number then has the same signature, and finds the same program.
+        """
+        values = (SpentInt(x) if type(x) is int else x for x in self.definition.values)
+        definition = self.definition._but(values=tuple(values))
+        trace, (_, constants, tables) = self._trace.templated(definition)
+        numbers = tuple(node.value for node in constants)
+        return self._but(definition=definition, _trace=trace, _constants=numbers, _tables=tables)
 
     def on(self, model: str, parts: str) -> Self:
         """As it is on some parts of a model, with all that only others need folded away."""
@@ -137,11 +155,16 @@ class MaterialGraph(Material):
     def _picked(self, pick: Callable[[Outputs], T]) -> tuple[T, list[Node]]:
         with recording():
             picked = pick(self._trace.outputs)
-        return picked, traced_nodes(picked)
+        if not self._tables:
+            return picked, traced_nodes(picked)
+        tables = dict(zip(self._trace.template.tables, self._tables, strict=True))
+        roots = with_tables(traced_nodes(picked), tables)
+        return with_traced(picked, map(Tracer, roots)), roots
 
     def _inputs(self) -> dict[Node, Field]:
         given = leaves(self.definition)
-        return {node: given[k] for k, node in self._trace.uniforms.items()}
+        holes = dict(zip(self._trace.template.holes, self._constants, strict=True))
+        return holes | {node: given[k] for k, node in self._trace.uniforms.items()}
 
     def _folded(self, pick: Pick, rewrite: Rewrite) -> list[Node]:
         """With the values that its parameters have as constants."""
@@ -164,6 +187,9 @@ def untraced(tree: T) -> T:
 class _Trace:
     """It is no Record, so a job's signature knows it by its identity."""
 
+    template = Template(())
+    _filled: tuple[_Trace, Filling] | None = None
+
     def __init__(self, definition: Definition, fixed: Fixed) -> None:
         self.position = tuple(variable(F32) for _ in range(3))
         self.fixed: Fixed
@@ -179,8 +205,43 @@ class _Trace:
         uniforms = {k: lift(leaf) for k, leaf in enumerate(leaves(live)) if leaf is not given[k]}
         return live.outputs(p), uniforms
 
+    def templated(self, definition: Definition) -> tuple[_Trace, Filling]:
+        """The one of this definition's templates that fits it, which may have to be widened."""
+        if not self._filled:
+            key = signature(definition, tables=False), tuple(self.uniforms)
+            earlier = [trace for known, _, trace in _templates if known == key]
+            fits = (fit for trace in (*earlier, self) if (fit := trace._fitted(self)))
+            self._filled = trace, _ = next(fits)
+            if trace not in earlier:  # the definition keeps the identities in its key alive
+                _templates.appendleft((key, definition, trace))
+        return self._filled
+
+    def _fitted(self, other: _Trace) -> tuple[_Trace, Filling] | None:
+        """A template for the other: this one, or a copy with more holes."""
+        if outline(self.outputs, _form) != outline(other.outputs, _form):
+            return None
+        pairs = list(zip(leaves(self.outputs), leaves(other.outputs), strict=True))
+        varying = {k: x for k, x in enumerate(pairs) if is_traced(*x) or x[0] != x[1]}
+        olds, news = ([lift(pair[side]) for pair in varying.values()] for side in (0, 1))
+        same = dict(zip(self.position, other.position, strict=True))
+        same |= {node: other.uniforms[k] for k, node in self.uniforms.items()}
+        template = self.template._replace(roots=tuple(olds))
+        if not (filling := fitted(template, news, same)):
+            return None
+        if filling.template is template:
+            return self, filling
+        wider, roots = copy(self), dict(zip(varying, filling.template.roots, strict=True))
+        found = (Tracer(roots[k]) if k in roots else x for k, (x, _) in enumerate(pairs))
+        wider.outputs, wider.template = unflatten(self.outputs, found), filling.template
+        return wider, filling
+
+
+def _form(leaf: object) -> Hashable:
+    return F32 if isinstance(leaf, float | np.floating) or is_traced(leaf) else repr(leaf)
+
 
 _traces: TraceCache[_Trace] = TraceCache(24)
+_templates: deque[tuple[Hashable, Definition, _Trace]] = deque(maxlen=12)  # the newest first
 
 
 class _Unknown(Surface):

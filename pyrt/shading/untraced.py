@@ -51,6 +51,9 @@ class UntracedMaterial(MaterialGraph):
             raise copy(self._refusal).with_traceback(self._refusal.__traceback__)
         return self.definition.read(p, pick)
 
+    def templated(self) -> Self:
+        return self
+
     def on(self, model: str, parts: str) -> Self:
         return self
 

@@ -21,6 +21,10 @@ class LiveInt(int):
     """A whole number that is an input, where a plain int would shape the code."""
 
 
+class SpentInt(int):
+    """A whole number that a template's holes have taken over from, so it shapes no more code."""
+
+
 def is_number(leaf: object) -> bool:
     """Floats and NumPy scalars are inputs. Python's int, bool and str shape the code."""
     return isinstance(leaf, float | np.number | LiveInt)
@@ -58,6 +62,8 @@ def signature(tree: object, tables: bool = True) -> Hashable:
             return leaf.type, leaf.rows.shape, leaf.holds_bytes, met.setdefault(leaf, len(met))
         if is_number(leaf):
             return type_of(leaf), None
+        if type(leaf) is SpentInt:
+            return SpentInt
         return (type(leaf).__name__, leaf) if isinstance(leaf, int | str | None) else id(leaf)
 
     return outline(tree, describe)
