@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import hashlib
 import io
+import json
 import os
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -24,10 +26,12 @@ from .errors.location import PACKAGE
 from .images import inputs
 from .images.files import IN_BROWSER
 
-Arrays = TypeVar("Arrays", bound=Sequence[NDArray[np.generic]])
+T = TypeVar("T")
+Arrays = TypeVar("Arrays", bound=tuple[NDArray[np.generic] | None, ...])
 
 WORTH_KEEPING = 0.01  # seconds. What is made sooner is hardly read faster.
 _DIGEST = 32  # bytes
+_OURS = re.compile(r"[0-9a-f]{64}(\.[0-9a-f]{16}|\.o)?")  # with half-written and older files
 
 
 def root() -> Path:
@@ -56,15 +60,38 @@ def code_version() -> bytes:
     return digest.digest()
 
 
-def _name(key: Sequence[object]) -> str:
-    digest = hashlib.sha256()
-    for part in key:
-        if isinstance(part, np.ndarray):
-            digest.update(repr((part.shape, part.dtype.str)).encode())
-            digest.update(np.ascontiguousarray(part).data)
-        else:
-            digest.update(repr([part]).encode())
-    return digest.hexdigest()
+def _pieces(key: object) -> Iterator[bytes | memoryview]:
+    if isinstance(key, np.ndarray):
+        yield repr((key.shape, key.dtype.str)).encode()
+        yield np.ascontiguousarray(key).data
+    elif isinstance(key, str):
+        yield from _pieces(key.encode("utf-8", "surrogatepass"))
+    elif isinstance(key, bytes):
+        yield from (b"%d:" % len(key), key)
+    elif isinstance(key, tuple | list | Iterator):
+        yield b"("
+        for part in key:
+            yield from _pieces(part)
+        yield b")"
+    else:
+        yield repr([key]).encode()
+
+
+def _packed(arrays: Sequence[NDArray[np.generic] | None]) -> bytes:
+    file = io.BytesIO()
+    for array in arrays:
+        file.write(bytes([array is not None]))
+        if array is not None:
+            np.lib.format.write_array(file, array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _unpacked(content: bytes) -> tuple[NDArray[np.generic] | None, ...]:
+    file = io.BytesIO(content)
+    marks = iter(lambda: file.read(1), b"")
+    return tuple(
+        np.lib.format.read_array(file, allow_pickle=False) if any(x) else None for x in marks
+    )
 
 
 def _seal(path: Path, content: bytes) -> bytes:
@@ -74,7 +101,10 @@ def _seal(path: Path, content: bytes) -> bytes:
 
 
 class DiskCache(NamedTuple):
-    """One folder, which keeps the files that were used last. A key holds arrays and plain data."""
+    """One folder, which keeps the files that were used last.
+
+    A key holds arrays and plain data, in tuples, lists and iterators.
+    """
 
     name: str
     most_files: int
@@ -84,34 +114,41 @@ class DiskCache(NamedTuple):
     def folder(self) -> Path:
         return root() / self.name
 
-    def data(self, key: Sequence[object], make: Callable[[], bytes]) -> bytes:
-        """What `make` gave for this key, or else gives now."""
-        if IN_BROWSER:
-            return make()
-        path = self.folder / _name(key)
-        if (content := self._read(path)) is None:
-            self._write(path, content := make())
-        return content
+    def arrays(self, key: object, make: Callable[[], Arrays]) -> Arrays:
+        """What `make` gave for this key under this version of pyrt, or else gives now.
 
-    def arrays(self, key: Sequence[object], make: Callable[[], Arrays]) -> Arrays:
-        """The same for a tuple of arrays that pyrt's own code makes. None is ever unpickled."""
+        That is a plain tuple of arrays and Nones. Nothing is ever unpickled.
+        """
+        return self._kept(key, make, _packed, lambda content: cast(Arrays, _unpacked(content)))
+
+    def plain(self, key: object, make: Callable[[], T]) -> T:
+        """The same for data that JSON holds."""
+        return self._kept(key, make, lambda made: json.dumps(made).encode(), json.loads)
+
+    def _kept(
+        self,
+        key: object,
+        make: Callable[[], T],
+        encode: Callable[[T], bytes],
+        decode: Callable[[bytes], T],
+    ) -> T:
         if IN_BROWSER:
             return make()
-        path = self.folder / _name([code_version(), *key])
-        if (content := self._read(path)) is not None:
-            file, found = io.BytesIO(content), []
-            while file.tell() < len(content):
-                found.append(np.lib.format.read_array(file, allow_pickle=False))
-            return cast(Arrays, tuple(found))
+        path = self.path((code_version(), key))
+        if (content := self.read(path)) is not None:
+            return decode(content)
         began, made = perf_counter(), make()
         if perf_counter() - began >= WORTH_KEEPING:
-            file = io.BytesIO()
-            for array in made:
-                np.lib.format.write_array(file, array, allow_pickle=False)
-            self._write(path, file.getvalue())
+            self.write(path, encode(made))
         return made
 
-    def _read(self, path: Path) -> bytes | None:
+    def path(self, key: object) -> Path:
+        digest = hashlib.sha256()
+        for piece in _pieces(key):
+            digest.update(piece)
+        return self.folder / digest.hexdigest()
+
+    def read(self, path: Path) -> bytes | None:
         try:
             with inputs.unwatched(), path.open("rb") as file:
                 seal, content = file.read(_DIGEST), file.read()
@@ -121,7 +158,7 @@ class DiskCache(NamedTuple):
             os.utime(path)
         return content if seal == _seal(path, content) else None
 
-    def _write(self, path: Path, content: bytes) -> None:
+    def write(self, path: Path, content: bytes) -> None:
         """Whole or not at all, whoever else is writing."""
         if len(content) > self.most_bytes // 2:
             return
@@ -139,11 +176,12 @@ class DiskCache(NamedTuple):
     def _trim(self) -> None:
         """The folder may be the user's own too, so only files with such names as ours count."""
         files, total = [], 0
-        for path in self.folder.glob("[0-9a-f]" * 2 * _DIGEST + "*"):
-            with suppress(OSError):  # another process is trimming as well
-                status = path.stat()
-                files.append((status.st_mtime_ns, status.st_size, path))
+        with os.scandir(self.folder) as entries:
+            for entry in (entry for entry in entries if _OURS.fullmatch(entry.name)):
+                with suppress(OSError):  # another process is trimming as well
+                    status = entry.stat()
+                    files.append((status.st_mtime_ns, status.st_size, entry.path))
         for count, (_, size, path) in enumerate(sorted(files, reverse=True), 1):
             total += size
             if count > self.most_files or total > self.most_bytes:
-                path.unlink(missing_ok=True)
+                Path(path).unlink(missing_ok=True)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Hashable
+from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Protocol
 
 from ..integrator import Job
 from . import engine, gpu_desktop, native, wasm
 from . import numpy as reference
-from .cache import CodeCache
+from .cache import KERNELS, CodeCache
 from .executors import MAX_WORKERS
 from .film import Sums
 from .program import Program
@@ -75,7 +75,17 @@ def _unpickled(job: bytes) -> NumpyBackend:
 
 
 # By a program's digest, which leaves out the tone map: only a page runs that part of a kernel.
-_printed: CodeCache[dict[Hashable, object]] = CodeCache()
+_printed: CodeCache[tuple[bytes, wasm.Addresses]] = CodeCache()
+
+
+def _wasm_module(program: Program) -> tuple[bytes, wasm.Addresses]:
+    def printed() -> tuple[str, Sequence[int]]:
+        code, places = wasm.printed(program, relaxed, develops=False)
+        return code.hex(), places
+
+    relaxed = engine.has_relaxed_simd()
+    code, places = KERNELS.plain(("wasm", relaxed, program.fingerprint.digest), printed)
+    return bytes.fromhex(code), wasm.Addresses(*places)
 
 
 class WasmBackend:
@@ -83,8 +93,8 @@ class WasmBackend:
     latency = 0.0
 
     def __init__(self, program: Program, job: Job) -> None:
-        printed = _printed.get(program.fingerprint.digest, dict)
-        self.kernel = wasm.kernel(program, job, engine.has_relaxed_simd(), printed)
+        module, layout = _printed.get(program.fingerprint.digest, lambda: _wasm_module(program))
+        self.kernel = wasm.WasmKernel(module, layout, program.channels, program.inputs(job))
         self.channels = program.channels
 
     def add(self, sums: Sums, first: int, samples: range) -> int:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import atexit
 import os
+import platform
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
+from time import perf_counter
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cache import CodeCache
+from ..disk_cache import WORTH_KEEPING
+from .cache import KERNELS, CodeCache
 
 IN_BROWSER = sys.platform == "emscripten"
 if TYPE_CHECKING or IN_BROWSER:
@@ -73,7 +77,15 @@ def _compile(code: bytes) -> wasmtime.Module | JsProxy:
         return js.WebAssembly.Module.new(to_js(code))
     import wasmtime
 
-    return wasmtime.Module(_wasmtime_engine(os.getpid()), code)
+    engine, path = _wasmtime_engine(os.getpid()), KERNELS.path((platform.machine(), code))
+    if image := KERNELS.read(path):
+        # It refuses what another version made, or what this processor cannot run.
+        with suppress(wasmtime.WasmtimeError):
+            return wasmtime.Module.deserialize(engine, image)
+    began, module = perf_counter(), wasmtime.Module(engine, code)
+    if perf_counter() - began >= WORTH_KEEPING:
+        KERNELS.write(path, bytes(module.serialize()))
+    return module
 
 
 class WasmtimeInstance:

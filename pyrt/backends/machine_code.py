@@ -43,8 +43,9 @@ class MachineCode:
     """A module's one export, for this processor. Its memory is freed with this object."""
 
     def __init__(self, code: str, name: str, ints: int) -> None:
-        key = llvm.llvm_version_info, host(), code
-        image = KERNELS.data(key, lambda: compile_object(code, host()))
+        path = KERNELS.path((llvm.llvm_version_info, host(), code))
+        if (image := KERNELS.read(path)) is None:
+            KERNELS.write(path, image := compile_object(code, host()))
         # llvmlite's own memory manager keeps code and constants within reach of each other.
         empty = llvm.parse_assembly("")
         self._engine = llvm.create_mcjit_compiler(empty, _machine(host()), use_lmm=True)

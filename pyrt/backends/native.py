@@ -11,7 +11,7 @@ import platform
 import sys
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cache
@@ -27,7 +27,7 @@ from ..codegen.llvm.target import Family
 from ..integrator import Job
 from ..tracing.inputs import Inputs
 from . import wasm
-from .cache import SIZE, CodeCache
+from .cache import KERNELS, SIZE, CodeCache
 from .chooser import Unavailable
 from .executors import MAX_WORKERS
 from .program import Program
@@ -140,20 +140,33 @@ class Module:
 
     def printed(self, family: Family) -> Printed:
         if family not in self._printed:
-            # A tab imports this file to bake, and has no bytecode for the printer.
-            from ..codegen.llvm.memory import pointers_at
-            from ..codegen.llvm.printer import print_module
+            from ..codegen.llvm.permutes import Transposed
 
-            kernel, arrays = self._build(family.width)
-            text, transposed = print_module(kernel, family)
-            code = zlib.compress(text.encode(), 1)
-            pointers = pointers_at(kernel)
-            size = pointers + 8 * (len(kernel.lent) + len(kernel.layout.buffers))
-            (export,) = ((procedure.name, len(procedure.params)) for procedure in kernel.exports)
+            key = "llvm", family.name, self._digest
+            code, (name, ints), size, inputs, arrays, pointers, tables = KERNELS.plain(
+                key, lambda: self._print(family)
+            )
+            transposed = tuple(Transposed(*table) for table in tables)
             self._printed[family] = Printed(
-                code, export, size, kernel.inputs.at, tuple(arrays), pointers, transposed
+                bytes.fromhex(code), (name, ints), size, inputs, tuple(arrays), pointers, transposed
             )
         return self._printed[family]
+
+    def _print(
+        self, family: Family
+    ) -> tuple[str, tuple[str, int], int, int, list[int], int, Sequence[Sequence[int]]]:
+        """The fields of `Printed`, as JSON holds them."""
+        # A tab imports this file to bake, and has no bytecode for the printer.
+        from ..codegen.llvm.memory import pointers_at
+        from ..codegen.llvm.printer import print_module
+
+        kernel, arrays = self._build(family.width)
+        text, transposed = print_module(kernel, family)
+        code = zlib.compress(text.encode(), 1)
+        pointers = pointers_at(kernel)
+        size = pointers + 8 * (len(kernel.lent) + len(kernel.layout.buffers))
+        (export,) = ((procedure.name, len(procedure.params)) for procedure in kernel.exports)
+        return code.hex(), export, size, kernel.inputs.at, arrays, pointers, transposed
 
     def load(self) -> Loaded:
         if loaded := _loaded.peek(self._digest):  # with no wait for another kernel's compiler

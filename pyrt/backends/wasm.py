@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,15 +63,16 @@ def prepare(job: Job, relaxed: bool = True) -> WasmKernel:
     return kernel(trace_cached(job), job, relaxed)
 
 
-def kernel(
-    program: Program, job: Job, relaxed: bool = True, printed: dict[Hashable, Any] | None = None
-) -> WasmKernel:
-    """Its code is kept in `printed`, or else with the program."""
-    key, printed = ("wasm", relaxed), program.printed if printed is None else printed
-    if key not in printed:
-        queue = Queue(program, WIDTH, relaxed)
-        code, heap_at = print_module(queue.kernel)
-        places = Addresses(queue.sums.at, queue.bytes.at, queue.kernel.inputs.at, heap_at)
-        printed[key] = code, places
-    module, layout = printed[key]
+def kernel(program: Program, job: Job, relaxed: bool = True) -> WasmKernel:
+    key = "wasm", relaxed
+    if key not in program.printed:
+        program.printed[key] = printed(program, relaxed)
+    module, layout = program.printed[key]
     return WasmKernel(module, layout, program.channels, program.inputs(job))
+
+
+def printed(program: Program, relaxed: bool, develops: bool = True) -> tuple[bytes, Addresses]:
+    """A page needs a module that `develops` its sums into bytes."""
+    queue = Queue(program, WIDTH, relaxed, develops)
+    code, heap_at = print_module(queue.kernel)
+    return code, Addresses(queue.sums.at, queue.bytes.at, queue.kernel.inputs.at, heap_at)

@@ -38,8 +38,7 @@ class Job(Record):
         if isinstance(picture, Scene):
             self.integrator = GuidedTracer(picture) if denoise else PathTracer(picture)
         self.guided = isinstance(self.integrator, GuidedTracer)
-        # A page's back end shows the picture itself. Elsewhere the curve is compiled and never run,
-        # so it is the shortest.
+        # A page's back end shows the picture itself. Elsewhere the curve is not used.
         self.tone = tone or Tone("gamma")
         self.width: Field = np.int32(checks.whole("width", width, 1, MAX_SIDE))
         self.height: Field = np.int32(checks.whole("height", height, 1, MAX_SIDE))

@@ -21,6 +21,7 @@ from ..tracing.control import length, lookup, loop, select
 from ..tracing.switch import constant
 from ..tracing.tracer import is_traced
 from ..tracing.tree import Record
+from .cache import MODELS
 from .clustering import Corners, Nodes, cluster
 from .ray import Ray
 
@@ -50,18 +51,9 @@ class BVH(Record):
     def __init__(
         self, boxes: NDArray[np.floating], names: NDArray[np.integer] | None = None
     ) -> None:
-        corners = np.array(boxes, np.float32).T
-        # Outward by a few roundings, so that no box is flat and none is smaller than its item.
-        slack = 2.0**-21 * abs(corners).max(axis=0) + 1e-30
-        low, high, pairs, items = cluster(corners[:3] - slack, corners[3:] + slack)
-        levels = _widened(low, high, pairs)
-        slots = np.vstack(levels)
-        inner = (slots >= 0) & (slots < pairs.shape[1])
-        named = items if names is None else names[items]
-        children = np.where(slots < 0, _NONE, named.take(slots - pairs.shape[1], mode="clip"))
-        children[inner] = ~np.arange(1, len(slots))
-        self.nodes = Buffer("nodes", *_quantized(low, high, slots), children.astype(np.int32))
-        self.depth = max(-(-(len(levels) - 1) // 4) * 4, 8)  # it shapes the code, so is coarse
+        *columns, levels = MODELS.arrays(("bvh", boxes, names), lambda: _built(boxes, names))
+        self.nodes = Buffer("nodes", *columns)
+        self.depth = max(-(-(int(levels) - 1) // 4) * 4, 8)  # it shapes the code, so is coarse
 
     @staticmethod
     def joined(trees: Sequence[BVH]) -> tuple[BVH, NDArray[np.int32]]:
@@ -179,6 +171,23 @@ def _onward(
     kept = (select(pops, top & -512 | rest, top), *below)
     pushed, shifted = (first << 9 | waiting, *walk.stack[:-1]), (*below, np.int32(0))
     return node, select(pushes, pushed, select(shifts, shifted, kept))
+
+
+def _built(
+    boxes: NDArray[np.floating], names: NDArray[np.integer] | None
+) -> tuple[NDArray[np.number], ...]:
+    """The columns of the nodes, and then the number of levels."""
+    corners = np.array(boxes, np.float32).T
+    # Outward by a few roundings, so that no box is flat and none is smaller than its item.
+    slack = 2.0**-21 * abs(corners).max(axis=0) + 1e-30
+    low, high, pairs, items = cluster(corners[:3] - slack, corners[3:] + slack)
+    levels = _widened(low, high, pairs)
+    slots = np.vstack(levels)
+    inner = (slots >= 0) & (slots < pairs.shape[1])
+    named = items if names is None else names[items]
+    children = np.where(slots < 0, _NONE, named.take(slots - pairs.shape[1], mode="clip"))
+    children[inner] = ~np.arange(1, len(slots))
+    return *_quantized(low, high, slots), children.astype(np.int32), np.array(len(levels))
 
 
 def _widened(low: Corners, high: Corners, pairs: Nodes) -> list[Nodes]:

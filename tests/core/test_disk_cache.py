@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from pyrt import disk_cache
+from pyrt.backends import engine
+from pyrt.backends.cache import KERNELS
 from pyrt.disk_cache import DiskCache
 
 CACHE = DiskCache("things", most_files=4, most_bytes=2**22)
@@ -20,7 +22,7 @@ def _empty(tmp_path, monkeypatch):
 
 def is_kept(*key, size=1):
     made = []
-    assert CACHE.data(key, lambda: made.append(1) or bytes(size)) == bytes(size)
+    assert CACHE.plain(key, lambda: made.append(1) or "x" * size) == "x" * size
     return not made
 
 
@@ -48,8 +50,9 @@ def test_nothing_is_unpickled():
     CACHE.arrays(["a"], tuple)
     (path,) = CACHE.folder.iterdir()
     with path.open("wb") as file:
+        file.write(b"\1")
         np.save(file, np.array([print]), allow_pickle=True)
-    CACHE._write(path, path.read_bytes())
+    CACHE.write(path, path.read_bytes())
     with pytest.raises(ValueError, match="allow_pickle"):
         CACHE.arrays(["a"], tuple)
 
@@ -63,7 +66,7 @@ def test_the_files_used_longest_ago_make_way_and_a_strangers_stays():
     assert all(map(is_kept, "acd")) and not is_kept("e")
     assert all(map(is_kept, "acde")) and not is_kept("b")
     for key in "xyz":
-        is_kept(key, size=2**21)
+        is_kept(key, size=3 * 2**19)
     assert not is_kept("large", size=2**22) and not is_kept("large", size=2**22)
     assert 2**21 < sum(path.stat().st_size for path in CACHE.folder.iterdir()) <= 2**22
     assert (CACHE.folder / "notes.txt").exists()
@@ -73,9 +76,19 @@ def test_a_reader_never_sees_half_of_what_writers_race_to_keep():
     content, path = os.urandom(2**20), CACHE.folder / ("0" * 64)
 
     def race(_):
-        CACHE._write(path, content)
-        return CACHE._read(path)
+        CACHE.write(path, content)
+        return CACHE.read(path)
 
     with ThreadPoolExecutor(4) as threads:
         assert set(threads.map(race, range(24))) == {content}
     assert list(CACHE.folder.iterdir()) == [path]
+
+
+def test_a_wasm_module_that_wasmtime_refuses_is_compiled_again(monkeypatch):
+    monkeypatch.setattr(engine, "WORTH_KEEPING", 0)
+    code = bytes.fromhex("0061736d01000000")
+    engine._compile(code)
+    (path,) = KERNELS.folder.iterdir()
+    image = KERNELS.read(path)
+    KERNELS.write(path, b"from another version")
+    assert engine._compile(code).exports == [] and KERNELS.read(path) == image

@@ -10,7 +10,7 @@ from documents import FACING, SQUARE, SQUARE_UV, Document
 from scipy import stats
 
 import pyrt
-from pyrt import Camera, Emissive, Scene, Sphere
+from pyrt import Camera, Emissive, Scene, Sphere, disk_cache
 from pyrt.scene.models import scaled_survey, survey
 from pyrt.scene.shapes.faces import Face
 from pyrt.shading.definition import Definition, Parametric
@@ -145,6 +145,14 @@ def assert_waves(mesh, place, radius=0.006):
 @pytest.mark.parametrize("radius", [0.006, 0.012])
 def test_a_tiling_normal_map_of_waves_has_their_curvature(radius):
     assert_waves(tiled(), lambda x, y: (x, -y), radius)
+
+
+def test_the_cache_tells_two_normal_maps_on_one_shape_apart(monkeypatch):
+    monkeypatch.setattr(disk_cache, "WORTH_KEEPING", 0)
+    (across, upward), uv = egg_crate(), [STRIP[:, :2] / WAVE]
+    dome, dent = (mapped(sign * across, sign * upward, uv) for sign in (1, -1))
+    found = [surveyed(mesh, "curvature_at", 0.02)[3] for mesh in (dome, dent)]
+    assert np.corrcoef(found)[0, 1] < -0.99
 
 
 def test_texels_wider_than_the_radius_do_not_show():

@@ -16,6 +16,7 @@ from ...maths.transform import IDENTITY, Transform
 from ...maths.vec import Field, Vec3
 from ...shading.material import Material
 from ..bvh import BVH, Few
+from ..cache import MODELS
 from ..ray import Ray
 from . import normals as smoothing
 from . import own, survey, tangents
@@ -164,7 +165,8 @@ class Model:
         ]
         if all(flat):
             return np.repeat(self.face_normals[:, None], 3, axis=1)
-        normals = smoothing.of_corners(self.points, self.faces, self.normals)
+        given = self.points, self.faces, self.normals
+        (normals,) = MODELS.arrays(("normals", given), lambda: (smoothing.of_corners(*given),))
         for part in compress(self.parts, flat):
             normals[part.faces] = self.face_normals[part.faces, None]
         return normals

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from trimesh.exchange.obj import parse_mtl
-
 from ...errors.notices import warn
+from ..cache import MODELS
 from .asset.document import CLAMP, Json
 from .references import References
 
@@ -51,7 +51,7 @@ def read(name: str, references: References) -> dict[str, Json]:
         # trimesh opens a map_Kd itself, options and all, and keeps an unknown statement's words.
         text = re.sub(r"(?im)^\s*map_kd\b", "image", _COMMENT.sub(r"\1", text))
         left_out = set()
-        for called, said in parse_mtl(text).items():  # type: ignore[no-untyped-call]
+        for called, said in MODELS.plain(("mtl", text), partial(_parsed, text)).items():
             material = _Material(said, library, references, by_blender)
             materials[called] = {"name": called, **material.spelled()}
             left_out.update(material.left_out)
@@ -62,6 +62,12 @@ def read(name: str, references: References) -> dict[str, Json]:
                 "export it as a .glb."
             )
     return materials
+
+
+def _parsed(text: str) -> dict[str, dict[str, object]]:
+    from trimesh.exchange.obj import parse_mtl  # its import is slow, and the cache spares it
+
+    return parse_mtl(text)  # type: ignore[no-untyped-call, no-any-return]
 
 
 class _Material:

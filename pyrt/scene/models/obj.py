@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from trimesh.exchange.obj import load_obj
 
+from ..cache import MODELS
 from . import counting, mtl, polygons, smoothing_groups, vertex_colors
 from .asset.document import Json
 from .model import check_count
@@ -118,6 +118,19 @@ def _numbers(text: str) -> str:
 
 def _mesh(numbers: str, stretches: list[_Stretch]) -> tuple[_Rows, NDArray[np.int64]]:
     """All the vertices, and the stretches' triangles in turn."""
+
+    def arrays() -> tuple[NDArray[np.generic] | None, ...]:
+        rows, faces = _parsed(numbers, stretches)
+        return faces, *rows
+
+    key = "obj", numbers, ((x.lines, np.array(x.sizes), x.smoothing) for x in stretches)
+    faces, *rows = MODELS.arrays(key, arrays)
+    return _Rows._make(rows), np.asarray(faces)
+
+
+def _parsed(numbers: str, stretches: list[_Stretch]) -> tuple[_Rows, NDArray[np.int64]]:
+    from trimesh.exchange.obj import load_obj  # its import is slow, and the cache spares it
+
     lines = "".join(stretch.lines for stretch in stretches)
     loaded = load_obj(io.StringIO(numbers + lines), skip_materials=True)["geometry"]
     if not loaded:

@@ -24,6 +24,13 @@ class Mapped(NamedTuple):
     uv: Floats
     tangents: Floats
 
+    @property
+    def contents(self) -> tuple[object, ...]:
+        """All that its tilts depend on, for a cache's key."""
+        (image, rows, axes, scale), texels = self.image, self.image.image.texels
+        numbers = np.array([x for vector in (*rows, *axes) for x in vector])
+        return texels.records, texels.layout, texels.size, image.wrap, numbers, scale, *self[1:]
+
 
 def tilts(patches: Patches, maps: Iterable[Mapped]) -> Floats:
     """For each patch, a vector in its face: the way that the normal leans, times the angle.

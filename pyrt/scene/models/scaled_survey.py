@@ -11,6 +11,7 @@ import numpy as np
 
 from ...errors.notices import warn
 from ...maths.vec import Field, Vec3
+from ..cache import MODELS
 from . import relief
 from .blurring import Blur, Sources
 from .lattices import Lattice, Measured, Patches, TriangleMesh
@@ -92,8 +93,13 @@ def curvature(model: Surveyed, radius: float) -> Measured:
             f"at a radius of {finest:g}. Give that radius, or a larger one."
         )
         radius = finest
-    lattice = Lattice(surface, _spacing(radius), MOST_CELLS)
-    return lattice.table(Blur(_turns(model, radius), radius).at, batched=True)
+
+    def measure() -> Measured:
+        lattice = Lattice(surface, _spacing(radius), MOST_CELLS)
+        return lattice.table(Blur(_turns(model, radius), radius).at, batched=True)
+
+    maps = (each.contents for each in model.normal_maps()) if model.has_relief else None
+    return MODELS.arrays(("curvature_at", radius, surface, maps), measure)
 
 
 def _spacing(sigma: float) -> float:
@@ -120,6 +126,10 @@ def _turns(model: Surveyed, radius: float) -> Sources:
 def occlusion(model: Surveyed, distance: float) -> Measured:
     """The share of an even sky's light that no face within the distance blocks."""
     surface = model.surface
+    return MODELS.arrays(("occlusion_at", distance, surface), lambda: _occlusion(surface, distance))
+
+
+def _occlusion(surface: TriangleMesh, distance: float) -> Measured:
     closest = math.sqrt(surface.areas.sum() * AXES / 2 / MOST_CROSSINGS)  # of the rays
     # A blur smooths what the rays find. Up to a pitch of 1.3 σ it leaves little noise.
     sigma = max(min(distance / 10, 0.012), closest / 1.3, 0.001)

@@ -1,4 +1,7 @@
-"""STL and PLY: one surface, with no materials."""
+"""STL and PLY: one surface, with no materials.
+
+trimesh is slow to import, so it is imported only for a file that the cache does not know.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from trimesh.exchange.ply import load_ply
-from trimesh.exchange.stl import load_stl
 
+from ..cache import MODELS
 from . import counting, polygons, vertex_colors
 from .model import check_count
 from .normals import Integers, Reals
@@ -25,6 +27,17 @@ _COLOR_NAMES = [
 
 
 def read_stl(data: bytes, name: str, references: References) -> list[Submesh]:
+    names, *arrays = MODELS.arrays(("stl", data), lambda: _solids(data))
+    if not len(names):
+        return [Submesh(name, arrays[0], arrays[1])] if arrays else []
+    solids = zip(names.tolist(), arrays[::2], arrays[1::2], strict=True)
+    return [Submesh(called, vertices, faces, path=(called,)) for called, vertices, faces in solids]
+
+
+def _solids(data: bytes) -> tuple[NDArray[Any], ...]:
+    """Their names, if the file tells them apart; and then the vertices and the faces of each."""
+    from trimesh.exchange.stl import load_stl
+
     count = int.from_bytes(data[80:84], "little")
     if len(data) >= 84 + 50 * count and (count or b"\0" in data[:84]):
         check_count(count)
@@ -39,21 +52,28 @@ def read_stl(data: bytes, name: str, references: References) -> list[Submesh]:
         data = re.sub(rb"(?:endsolid|ENDSOLID)[^\r\n]*", b"endsolid", data)
         data = data.decode("utf-8-sig", "replace").encode()
     loaded = load_stl(io.BytesIO(data))
-    if "geometry" not in loaded:
-        return [Submesh(name, loaded["vertices"], loaded["faces"])]
-    return [
-        Submesh(called, solid["vertices"], solid["faces"], path=(called,))
-        for called, solid in loaded["geometry"].items()
-    ]
+    solids = loaded["geometry"].values() if "geometry" in loaded else [loaded]
+    arrays = (np.asarray(solid[key]) for solid in solids for key in ("vertices", "faces"))
+    return np.array([*loaded.get("geometry", ())], str), *arrays
 
 
 def read_ply(data: bytes, name: str, references: References) -> list[Submesh]:
+    if not (arrays := MODELS.arrays(("ply", data), lambda: _surface(data))):
+        return []
+    vertices, faces, uv, normals, colors = arrays
+    return [Submesh(name, np.asarray(vertices), np.asarray(faces), uv, normals, colors=colors)]
+
+
+def _surface(data: bytes) -> tuple[NDArray[Any] | None, ...]:
+    """Its vertices, faces, UVs, normals and colours; or nothing, if it has no faces."""
+    from trimesh.exchange.ply import load_ply
+
     header, ended, _ = data[: 2**16].partition(b"end_header")
     if not ended:
         raise EOFError("its header has no end")
     count = re.search(rb"element\s+face\s+(\d+)", header)
     if not count or not int(count[1]):
-        return []
+        return ()
     check_count(int(count[1]))
     if b"format ascii" in header:
         check_count(counting.in_ply(data, header))
@@ -104,4 +124,4 @@ def read_ply(data: bytes, name: str, references: References) -> list[Submesh]:
         normals, colors = (None if rows is None else rows[corners] for rows in (normals, colors))
         corners = np.arange(len(corners))
     faces = polygons.mended(vertices, corners[polygons.fans(sizes)], sizes)
-    return [Submesh(name, vertices, faces, uv, normals, colors=colors)]
+    return vertices, faces, uv, normals, colors

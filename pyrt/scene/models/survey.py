@@ -19,6 +19,7 @@ from ...maths.functions import mix
 from ...maths.vec import Field, Vec3
 from ...tracing.control import lookup
 from ...tracing.tree import Record
+from ..cache import MODELS
 from .lattices import Lattice, Measured, Samples, TriangleMesh
 from .normals import Floats, Integers, Reals, dot, following, ranks, shared_edges
 
@@ -57,6 +58,10 @@ def _some(measure: Callable[[], Measured], which: slice) -> Sequence[NDArray[np.
 
 def occlusion(surface: TriangleMesh) -> Measured:
     """The share of an even sky's light that arrives, from depth maps of the model."""
+    return MODELS.arrays(("occlusion", surface), lambda: _occlusion(surface))
+
+
+def _occlusion(surface: TriangleMesh) -> Measured:
     fine = Lattice(surface, 0.008)
     blockers = np.ascontiguousarray(fine.quadrature()[1].T)
     texel = math.sqrt(2) * fine.spacing  # so wide that no face has holes
@@ -104,6 +109,10 @@ def curvature(surface: TriangleMesh) -> Measured:
     It turns across smooth faces, and jumps at hard edges. Each of those counts by
     (1 + cos) / 2 of its normal with the point's, which leaves out the far side of a thin wall.
     """
+    return MODELS.arrays(("curvature", surface), lambda: _curvature(surface))
+
+
+def _curvature(surface: TriangleMesh) -> Measured:
     lattice = Lattice(surface, CELL)
     faces, points, areas = lattice.quadrature()
     turns: Reals = areas * (turning(surface) / np.maximum(surface.areas, 1e-30))[faces]
@@ -171,8 +180,20 @@ class _Grid:
     def spread(self, amounts: Reals, sources: Corners, targets: Corners) -> Reals:
         cells = np.zeros(self.size, np.float32)
         np.add.at(cells, sources[0].ravel(), (sources[1] * amounts.astype(np.float32)).ravel())
-        for stride in self.strides.tolist() * BLUR:
-            cells = cells[stride:] + cells[:-stride]
+        self._blur(cells.reshape(-1, self.strides[0]))
         near = cells[targets[0] - BLUR // 2 * self.strides.sum()]
         total: Reals = (near * targets[1]).sum(axis=0)
         return total
+
+    def _blur(self, planes: Floats) -> None:
+        """In place. Each plane goes through all the passes while it is in the processor's cache."""
+        row, before = self.strides[1], list[Floats]()  # for each pass, the last plane that it got
+        for x, plane in enumerate(planes):
+            for k in range(min(x, BLUR)):
+                before[k], plane = plane, plane + before[k]
+                plane = plane[row:] + plane[:-row]
+                plane = plane[1:] + plane[:-1]
+            if x < BLUR:
+                before.append(plane)
+            else:
+                planes[x - BLUR, : len(plane)] = plane

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from ..cache import MODELS
 from .normals import Floats, Reals, distinct, dot, unit
 
 
@@ -20,6 +21,11 @@ def of_corners(points: Floats, normals: Floats, uv: Floats) -> Floats:
     A tangent points along u, and sign · normal × tangent along v. Corners that are alike in
     position, normal, uv and sign share one: the mean of their faces', weighed by angle.
     """
+    given = points, normals, uv
+    return MODELS.arrays(("tangents", given), lambda: (_of_corners(*given),))[0]
+
+
+def _of_corners(points: Floats, normals: Floats, uv: Floats) -> Floats:
     areas = signed_areas(uv)
     rises, edges = uv[:, 1:, 1] - uv[:, :1, 1], points[:, 1:] - points[:, :1]
     along_u = edges[:, 0].astype(np.float64) * rises[:, 1:] - edges[:, 1] * rises[:, :1]

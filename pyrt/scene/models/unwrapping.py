@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors.notices import remedy
+from ..cache import MODELS
 from .model import Model
 from .normals import Floats, Indices, distinct
 
@@ -56,6 +57,13 @@ def _by_xatlas(given: Problem) -> Floats:
             "The model needs unwrapping, which takes xatlas. Run `pip install xatlas`, or give "
             f"the model UVs in a modeller. {_KEEP}"
         )
+    import xatlas
+
+    key = "unwrapping", getattr(xatlas, "__version__", None), given
+    return MODELS.arrays(key, lambda: (_unwrapped(given),))[0]
+
+
+def _unwrapped(given: Problem) -> Floats:
     import xatlas
 
     atlas, charts, packing = xatlas.Atlas(), xatlas.ChartOptions(), xatlas.PackOptions()
