@@ -54,7 +54,8 @@ class Interrupted(KeyboardInterrupt):
 class Renderer:
     """Traced and ready, with an empty `film`. The arguments are `render`'s.
 
-    Its own `progress` hears of the rasters, and `run`'s of the samples.
+    Its own `progress` hears of the rasters, and `run`'s of the samples. With a `preview`, `run`
+    shows a sketch before it audits the user's code.
     """
 
     def __init__(
@@ -68,33 +69,29 @@ class Renderer:
         seed: int | None,
         denoise: bool = False,
         progress: Progress | None = None,
+        preview: Preview | None = None,
         **work: Unpack[Work],
     ) -> None:
         self._file, self._samples = view.file, checks.whole("samples", samples, 1, MAX_SAMPLES)
-        self._rasters = Lease(work.get("workers"))
+        self._rasters, self._preview = Lease(work.get("workers")), preview
         tracing = tracing_for(work.get("backend", "auto"), *size, samples)
         with tracing, self._rasters.in_use(), reporting_to(progress):
             picture = view.picture(view.file.values(params, seed), options, is_compiled(work))
             self._flat, self._tone = isinstance(picture, Flat), view.tone(options)
             job = Job(picture, *size, 0 if seed is None else seed, denoise=DENOISE.parse(denoise))
             with view.file.explained():
-                self._driver = Driver(job, **work, audit=not view.file.bundled)
+                self._driver = Driver(job, **work, audit=not (view.file.bundled or preview))
         self.film = self._driver.new_film()
 
-    def run(
-        self,
-        progress: Progress | None = None,
-        check_range: bool = True,
-        preview: Preview | None = None,
-    ) -> Image:
+    def run(self, progress: Progress | None = None, check_range: bool = True) -> Image:
         """The flat view of a texture warns of colours that are out of range."""
         try:
             with self._file.explained():
-                if preview:
-                    progress = self._previewing(preview, progress)
+                if self._preview:
+                    progress = self._previewing(self._preview, progress)
                 self._driver.render(self.film, self._samples, progress)
         except KeyboardInterrupt:
-            if preview:  # which has been given the picture so far
+            if self._preview:  # which has been given the picture so far
                 raise
             raise Interrupted(self.develop(self.film)) from None
         image = self.develop(self.film)
@@ -104,8 +101,10 @@ class Renderer:
 
     def _previewing(self, preview: Preview, progress: Progress | None) -> Progress:
         """Shows a sketch now, and gives a `progress` that shows the film from time to time."""
-        if sketch := self._sketch():
-            preview(sketch)
+        preview(self._sketch())
+        if not self._file.bundled:
+            with self._rasters.in_use():
+                self._driver.audit()
         shown, due = 0, monotonic() + PREVIEW_SECONDS / 2
 
         def tell(done: int, total: int) -> None:
@@ -118,15 +117,13 @@ class Renderer:
 
         return tell
 
-    def _sketch(self) -> Image | None:
-        """A coarse picture, enlarged. None if the finished one takes hardly longer."""
+    def _sketch(self) -> Image:
+        """A coarse picture, enlarged."""
         pixels, samples = SKETCH_ON_NUMPY if self._driver.backend.name == "numpy" else SKETCH
-        if self.film.pixels * self._samples <= 2 * pixels * samples:
-            return None
         height, width, _ = self.film.shape
         shrink = math.ceil(math.sqrt(self.film.pixels / pixels))
         across, down = math.ceil(width / shrink), math.ceil(height / shrink)
-        image = self.develop(self._driver.sketch(across, down, samples))
+        image = self.develop(self._driver.sketch(across, down, min(samples, self._samples)))
         rows, columns = np.arange(height) * down // height, np.arange(width) * across // width
         image.linear = image.linear.take(columns, axis=1)[rows]
         return image

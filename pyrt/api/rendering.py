@@ -62,8 +62,9 @@ def render(
         seed=seed,
         denoise=denoise,
         progress=progress,
+        preview=preview,
         backend=backend,
         workers=workers,
         executor=executor,
     )
-    return renderer.run(progress, not isinstance(scene, Flat), preview)
+    return renderer.run(progress, check_range=not isinstance(scene, Flat))

@@ -88,10 +88,8 @@ class Driver:
         else:
             with np.errstate(all="ignore"):
                 list(islice(rehearsal(job, _FEW_PATHS), 2))
-        if self._program and audit:  # a global that has changed shows in the graph's size
-            size = len(walk(leaves((self._program.spawn, self._program.bounce or ()))))
-            for notice in check_agreement(job, size):
-                warn(notice)
+        if audit:
+            self.audit()
         self._opened: dict[str, Backend] = {}
         self._preparing: dict[str, Preparing] = {}
         self._outdated: set[str] = set()  # the back ends that hold an earlier job's inputs
@@ -102,6 +100,12 @@ class Driver:
             self._prepare(self._chooser.awaited)
             self._adopt(self._chooser.awaited)
         self.backend = self._chosen()
+
+    def audit(self) -> None:
+        if self._program:  # a global that has changed shows in the graph's size
+            size = len(walk(leaves((self._program.spawn, self._program.bounce or ()))))
+            for notice in check_agreement(self._job, size):
+                warn(notice)
 
     def new_film(self) -> Film:
         return Film(int(self._job.width), int(self._job.height), self._channels)

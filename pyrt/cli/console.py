@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import signal
@@ -56,7 +57,7 @@ def reason(error: Exception) -> str:
 def attempt(command: Callable[[], None]) -> int:
     """Runs it, tells the user what goes wrong, and returns its exit status."""
     try:
-        with piping(), noting(), guard.watching(), showing_work():
+        with _collecting_seldom(), piping(), noting(), guard.watching(), showing_work():
             command()
     except BrokenPipeError:  # the reader has had enough, as `head` does
         return PIPE_CLOSED
@@ -64,6 +65,19 @@ def attempt(command: Callable[[], None]) -> int:
         note(reason(error), "error")
         return FAILED
     return 0
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A trace makes many small objects that last, and Python would walk them again and again."""
+    usual = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(20_000, 5, 2)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+        gc.unfreeze()
 
 
 class _Notes(logging.Handler):

@@ -56,8 +56,7 @@ class _Runner:
                 status = self._run(order)
                 self._busy = False
                 self._report(Ended(status))
-                if not self._unwanted:  # there is time now, until the next save
-                    gc.collect()
+                gc.collect()  # the next run would keep this one's garbage frozen
 
     def _report(self, report: Report) -> None:
         with self._sending, suppress(OSError):
