@@ -12,6 +12,7 @@ from .common import processor
 PAGE = ROOT / "docs/performance.md"
 USUAL = (
     "bake_waits",
+    "model_waits",
     "speed",
     "denoise",
     "startup",
