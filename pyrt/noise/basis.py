@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -15,12 +16,11 @@ from ..maths.hashing import scramble
 from ..maths.vec import Field, Floats, Vector
 from ..tracing.tracer import Tracer, is_traced
 from ..tracing.tree import Record, leaves, map_leaves
-from .fading import faded, fades
+from .distribution import Distribution
+from .fading import faded, fades, steady
 
 PerAxis: TypeAlias = float | Sequence[float] | Vector | Floats  # one number, or one for each axis
 Repeat: TypeAlias = tuple[Field, ...] | None  # cells in a period along each axis; 0 for no period
-
-Shape: TypeAlias = Callable[[Field], Field]  # what is made of a noise's value
 
 MAX_FREQUENCY = MAX_PERIOD = 1e6
 _SALT = 0x632BE5AB
@@ -29,18 +29,14 @@ _SALT = 0x632BE5AB
 STRIDES = (0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D)
 
 
-_quantiles: dict[object, list[float]] = {}  # of each kind of noise
+_distributions: dict[object, Distribution] = {}  # of each kind of noise
 
 
-def _typical(setting: object) -> object:
+def _usual(setting: object) -> object:
     """In a noise's statistics, one key serves for all seeds, and 1 for a slider."""
     if isinstance(setting, Tracer | np.integer):
         return np.uint32(1) if setting.dtype.kind in "iu" else 1.0
     return setting
-
-
-def as_it_is(value: Field) -> Field:
-    return value
 
 
 def limited(name: str, value: Field, low: float, high: float) -> Field:
@@ -87,28 +83,35 @@ class Basis(Record):
 
     def __call__(self, p: Points) -> Floats:
         """The noise at `p`: a Vec3, a Vec2, a tuple of coordinates, or an array of points."""
-        return self._octave(coordinates(p), 1.0, (0.0, 0.0, 0.0))
+        point = coordinates(p)
+        value = self._octave(point, 1.0, (0.0, 0.0, 0.0))
+        return self._faded(value, point) if fades(point) else value
 
-    def _octave(self, p: Point, finer: Field, shift: Point, shape: Shape = as_it_is) -> Field:
-        """The `shape` of the noise at `finer` times the frequency, moved by `shift` cells."""
-        q, repeat = self._place(p, finer)
+    def _faded(self, value: Field, p: Point) -> Field:
+        return faded(value, self._distribution(len(p)), self._place(p)[0])
+
+    def _octave(self, p: Point, finer: Field, shift: Point) -> Field:
+        """The noise at `finer` times the frequency, moved by `shift` cells."""
+        q, repeat = self._place(tuple(map(steady, p)) if fades(p) else p, finer)
         with np.errstate(over="ignore"):  # hashes wrap, which NumPy's scalars would warn of
-            value = self._noise(tuple(x + by for x, by in zip(q, shift, strict=False)), repeat)
-        return faded(shape(value), self._mean(shape, len(q)), q) if fades(q) else shape(value)
+            return self._noise(tuple(x + by for x, by in zip(q, shift, strict=False)), repeat)
 
-    def _mean(self, shape: Shape, axes: int) -> Field:
-        """Of a shape of the noise, which may depend on sliders."""
-        plain = map_leaves(_typical, self._but(_frequency=None, _period=None))
+    def _typical(self) -> Basis:
+        """The one whose statistics stand for those of its kind."""
+        return map_leaves(_usual, self._but(_frequency=None, _period=None))
+
+    def _distribution(self, axes: int) -> Distribution:
+        plain = self._typical()
         key = type(self), axes, *(x for x in leaves(plain) if isinstance(x, str | float))
-        if key not in _quantiles:
-            points = np.arange(1.0, 2049) * np.sqrt([[2.0], [3.0], [5.0]]) % 61
+        if key not in _distributions:
             with np.errstate(over="ignore"):
-                values = np.sort(plain._noise(tuple(points[:axes]), None))
-            if values[0] < 0:  # such a noise is as often below 0 as above
-                values = (values - values[::-1]) / 2
-            _quantiles[key] = values.reshape(16, -1).mean(axis=1).round(3).tolist()
-        shaped = [shape(value) for value in _quantiles[key]]
-        return sum(a + b for a, b in zip(shaped[:8], shaped[:7:-1], strict=True)) / 16
+                noise = partial(plain._noise, repeat=None)
+                _distributions[key] = Distribution.sampled(noise, axes, self._is_smooth)
+        return _distributions[key]
+
+    @property
+    def _is_smooth(self) -> bool:
+        return True
 
     def _place(self, p: Point, finer: Field = 1.0) -> tuple[Point, Repeat]:
         """The point in cells, and the period in tiles of the lattice."""

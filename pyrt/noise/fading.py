@@ -1,32 +1,41 @@
-"""In an exported shader, noise that is finer than a pixel fades to its mean, and does not shimmer.
+"""In an exported shader, noise that is finer than a pixel fades out, and does not shimmer.
 
-A render and a bake take many samples in a pixel, and need none of this. While an export traces,
-each octave asks for its `footprint`: how many of its cells one pixel spans. That is 0 until the
-exporter, which knows the pixel, puts the answer in its place.
+A render and a bake take many samples in a pixel, and need none of this. While an export traces, a
+noise leaves marks in the graph. Each is a call that changes nothing until the exporter replaces it:
+
+    footprint  how many of its cells one pixel spans
+    Faded      its value, and how much has faded out of it, for the exporter to average over
+    steady     a value that is computed once, and not for each term of that average
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from functools import cache, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from ..ir import graph
-from ..ir.graph import Function, Node, variable
+from ..ir.graph import Function, Node, Rate, substitute, variable, walk
 from ..ir.ops import F32
 from ..maths.vec import Field
+from ..tracing.derivative import Sloped
 from ..tracing.recording import holding
 from ..tracing.tracer import Tracer, is_traced, lift
+from .distribution import Distribution, normal, uniform
 
 # By the number of a point's axes.
-FOOTPRINTS = {
+_FOOTPRINTS = {
     axes: Function("footprint", [variable(F32) for _ in range(axes)], [lift(0.0)])
     for axes in (1, 2, 3)
 }
+_STEADY = Function("steady", [_given := variable(F32)], [_given])
 # The footprints between which an octave fades, about as its mean over the pixel does.
 _WHOLE, _GONE = 0.25, 1.0
+_STEEPEST = 1e30
 
 _wanted = ContextVar("fading", default=False)
 
@@ -35,18 +44,180 @@ def fading(wanted: bool = True) -> AbstractContextManager[None]:
     return holding(_wanted, wanted)
 
 
-def is_footprint(node: Node) -> bool:
-    return node.op == "result" and node.args[0].attr in FOOTPRINTS.values()
-
-
 def fades(cells: Sequence[Field]) -> bool:
     return _wanted.get() and is_traced(*cells)
 
 
-def faded(value: Field, mean: Field, cells: Sequence[Field]) -> Field:
+def _marked(function: Function, *args: Field) -> Tracer:
+    return Tracer(graph.call(function, [lift(x, F32) for x in args])[0])
+
+
+def footprint(cells: Sequence[Field]) -> Tracer:
+    return _marked(_FOOTPRINTS[len(cells)], *cells)
+
+
+def steady(value: Field) -> Field:
+    return _marked(_STEADY, value) if is_traced(value) else value
+
+
+def is_footprint(node: Node) -> bool:
+    return node.op == "result" and node.args[0].attr in _FOOTPRINTS.values()
+
+
+def is_steady(node: Node) -> bool:
+    return node.op == "result" and node.args[0].attr is _STEADY
+
+
+def is_faded(node: Node) -> bool:
+    return node.op == "result" and isinstance(node.args[0].attr, Faded)
+
+
+def unmarked(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
+    """With each noise at its faded value. The replacements hold one for each footprint."""
+    marked = (x for x in walk(roots) if is_faded(x) or is_steady(x))
+    return substitute(roots, {**replacements, **{x: x.args[0].args[0] for x in marked}})
+
+
+def unfaded(roots: Sequence[Node]) -> list[Node]:
+    return unmarked(roots, dict.fromkeys(filter(is_footprint, walk(roots)), lift(0.0)))
+
+
+def kept(span: Field) -> Field:
+    """The share of an octave that is left at this footprint."""
+    return np.clip((_GONE - span) * (1 / (_GONE - _WHOLE)), 0.0, 1.0)
+
+
+def toward(mean: Field, value: Field, share: Field) -> Field:
+    """With a share of 1 it is the value, to the last bit."""
+    return value * share + mean * (1 - share)
+
+
+class Remainder(NamedTuple):
+    """What has faded out of a noise."""
+
+    amount: Field  # 0 if nothing has
+    slope: Field  # of that part, as a `Distribution` has it
+    change: Field  # of the whole noise, across a pixel
+
+    def added(
+        self, value: Field, shape: Distribution, bounds: Sequence[Field], cells: Sequence[Field]
+    ) -> Field:
+        """Marks a noise that lacks a part of this shape, whose deviation is the amount."""
+        return _marked(_mark(_Added, shape, len(cells)), value, *self, *bounds, *cells)
+
+
+class Faded(Sloped):
+    """It gives its first argument, a noise that has partly faded to its mean.
+
+    A `Remainder` comes next, then a subclass's own two arguments, and then the point in cells.
+    """
+
+    def __init__(self, distribution: Distribution, axes: int) -> None:
+        params = [variable(F32) for _ in range(6 + axes)]
+        super().__init__("faded", params, params[:1])
+        self.distribution = distribution
+
+    @staticmethod
+    def remainder(noise: Node) -> Remainder:
+        return Remainder(*map(Tracer, noise.args[0].args[1:4]))
+
+    def partials(self, result: Field, *args: Field) -> Sequence[Field]:
+        """What has faded had a slope too, which is a noise of its own along each axis."""
+        remainder = Remainder(args[2], 0.0, 0.0)
+        # The noise and the axis stand for the point, so that no two slopes are one node.
+        slopes = [
+            remainder.added(0.0, normal(), (-_STEEPEST, _STEEPEST), (args[0], axis))
+            for axis in range(len(args) - 6)
+        ]
+        return [1, *[0] * 5, *(slopes if lift(args[2]) is not lift(0.0) else [0] * len(slopes))]
+
+    def columns(self) -> list[Sequence[float]]:
+        """What `drawn` needs to know of each of the distribution's strata."""
+        raise NotImplementedError
+
+    def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
+        """A value that the noise takes within the pixel, given one stratum's row."""
+        raise NotImplementedError
+
+
+class _Added(Faded):
+    """What has faded is added again, which softens a threshold's edge. It suits a bell curve."""
+
+    def columns(self) -> list[Sequence[float]]:
+        return [self.distribution.scores]
+
+    def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
+        value, deviation, _, _, low, high = args[:6]
+        return np.clip(value + deviation * row[0], np.minimum(low, value), np.maximum(high, value))
+
+
+class _Swapped(Faded):
+    """A share of the draws are other values of the noise. That keeps any distribution as it is."""
+
+    def columns(self) -> list[Sequence[float]]:
+        return [self.distribution.quantiles, self.distribution.turns]
+
+    def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
+        return np.where(row[1] < args[1], row[0], args[4])
+
+
+@cache
+def _mark(kind: type[Faded], distribution: Distribution, axes: int) -> Faded:
+    return kind(distribution, axes)
+
+
+def faded(value: Field, distribution: Distribution, cells: Sequence[Field]) -> Field:
     """The value of a noise at a point that is given in its cells."""
-    if not fades(cells):
+    return _faded(value, distribution, footprint(cells), cells) if fades(cells) else value
+
+
+def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequence[Field]) -> Field:
+    share, slope, deviation = kept(span), distribution.slope, distribution.deviation
+    rest, lost = toward(distribution.mean, value, share), np.sqrt(1 - share * share)
+    # A uniform distribution is √12 deviations wide.
+    change = slope * np.minimum(span, 1.0) if slope else 12**0.5 * deviation * (1 - share)
+    remainder = Remainder(deviation * lost, slope * lost if slope else 0.0, change)
+    if distribution.is_bell:
+        return remainder.added(rest, distribution, distribution.bounds, cells)
+    mark = _mark(_Swapped, distribution, len(cells))
+    return _marked(mark, rest, *remainder._replace(amount=1 - share), value, 0.0, *cells)
+
+
+def faded_phase(phase: Tracer, period: float) -> Field:
+    """Of a wave that is finer than a pixel, any phase is as likely as another."""
+    # The noise in it is averaged already, so it must not widen the footprint as well.
+    noises = filter(is_faded, walk([lift(phase)]))
+    (bare,) = substitute([lift(phase)], {x: x.args[0].args[0] for x in noises})
+    return _faded(phase, uniform(period), footprint([Tracer(bare) * (1 / period)]), ())
+
+
+def faded_by_cell(value: Field, name: Sequence[Field]) -> Field:
+    """A uniform random number for each cell, given only what the cell is named by."""
+    if not fades(name):
         return value
-    (span,) = graph.call(FOOTPRINTS[len(cells)], [lift(x, F32) for x in cells])
-    kept = np.clip((_GONE - Tracer(span)) * (1 / (_GONE - _WHOLE)), 0.0, 1.0)
-    return value * kept + mean * (1 - kept)
+    places = [_unrounded(x.args[0]) for x in _roundings([lift(x) for x in name if is_traced(x)])]
+    spans: list[Field] = [footprint([Tracer(place)]) for place in places]
+    return _faded(value, uniform(), reduce(np.maximum, spans), ()) if spans else value
+
+
+def _is_rounding(node: Node) -> bool:
+    is_cast = node.op == "convert" and node.args[0].type == F32
+    return node.rate == Rate.LANE and (is_cast or node.op in ("floor", "ceil", "trunc", "rint"))
+
+
+def _to_roundings(roots: Sequence[Node]) -> list[Node]:
+    """The arithmetic that leads to the roots, from the last rounding on."""
+    return walk(roots, lambda x: () if _is_rounding(x) or x.op in ("call", "loop") else x.args)
+
+
+def _roundings(roots: Sequence[Node]) -> list[Node]:
+    return list(filter(_is_rounding, _to_roundings(roots)))
+
+
+def _unrounded(place: Node) -> Node:
+    """A place that is made of whole numbers alone moves as those do before they are rounded."""
+    order = _to_roundings([place])
+    if any(x.op in ("var", "call", "loop") and x.rate == Rate.LANE for x in order):
+        return place
+    inner = {x: _unrounded(x.args[0]) for x in order if _is_rounding(x) and x.type == F32}
+    return substitute([place], inner)[0]

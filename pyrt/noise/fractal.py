@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..errors import checks
-from ..maths.coordinates import MAX_COORDINATE, Points, coordinates
+from ..maths.coordinates import MAX_COORDINATE, Point, Points, coordinates
 from ..maths.functions import fract
 from ..maths.vec import Field, Floats, Vec2, Vec3, Vector, vector_of
 from ..tracing.control import loop
 from ..tracing.tracer import is_traced
-from .basis import Basis, Shape, as_it_is, limited
-from .fading import faded, fades
+from .basis import Basis, limited
+from .distribution import normal
+from .fading import Remainder, fades, footprint, kept, toward
 
 Noise: TypeAlias = Callable[..., Field]
+Shape: TypeAlias = Callable[[Field], Field]  # what is made of a noise's value, from 0 to 1
 
 P = TypeVar("P", Vec2, Vec3, tuple[Floats, ...], Floats)
 
@@ -37,7 +39,7 @@ def fbm(
     weight of the one before. A fraction of an octave has that fraction of its weight. The name is
     short for fractional Brownian motion.
     """
-    return _mean(_layers(basis, p), octaves, lacunarity, gain)
+    return _mean(basis, p, _Octaves.of(octaves, lacunarity, gain))
 
 
 def ridged(
@@ -75,13 +77,7 @@ def turbulence(
     That is |Σ gainⁿ basis(lacunarityⁿ p)|. Unlike `fbm` it is not averaged, so it runs from 0 to Σ
     gainⁿ times the largest |basis|.
     """
-    layer = _layers(basis, p)
-    total = abs(_sum(lambda finer, n: layer(finer, 0), octaves, lacunarity, gain)[0])
-    if not (isinstance(basis, Basis) and fades(cells := basis._place(coordinates(p))[0])):
-        return total
-    # Where even the first octave has faded, the sum is 0, but its size is not.
-    spread = np.sqrt(np.minimum(octaves, 1 / np.maximum(1 - gain * gain, 1e-3)))
-    return faded(total, basis._mean(abs, len(cells)) * spread, cells)
+    return abs(_total(basis, p, _Octaves.of(octaves, lacunarity, gain), apart=False)[0])
 
 
 def warp(
@@ -99,10 +95,9 @@ def warp(
     """
     if not isinstance(strength, np.ndarray):
         strength = checks.number("strength", strength, -MAX_COORDINATE, MAX_COORDINATE)
-    parts = coordinates(p)
+    parts, series = coordinates(p), _Octaves.of(octaves, lacunarity, gain)
     moved = tuple(
-        x + strength * _mean(_layers(basis, p, 7.4 * (axis + 1)), octaves, lacunarity, gain)
-        for axis, x in enumerate(parts)
+        x + strength * _mean(basis, p, series, 7.4 * (axis + 1)) for axis, x in enumerate(parts)
     )
     apart = isinstance(p, tuple) and not isinstance(p[0], tuple | list)
     warped: Any = moved
@@ -114,7 +109,64 @@ def warp(
 Octave: TypeAlias = Callable[[Field, Field], Field]  # (frequency, octave's number) → its value
 
 
-def _layers(basis: Noise, points: Points, first: float = 0.0, shape: Shape = as_it_is) -> Octave:
+class _Octaves(NamedTuple):
+    number: Field
+    lacunarity: Field
+    gain: Field
+
+    @staticmethod
+    def of(octaves: Field, lacunarity: Field, gain: Field) -> _Octaves:
+        return _Octaves(
+            limited("octaves", octaves, 1, MAX_OCTAVES),
+            limited("lacunarity", lacunarity, 1, MAX_LACUNARITY),
+            limited("gain", gain, 0, MAX_GAIN),
+        )
+
+    def sum(self, layer: Octave) -> tuple[Field, Field]:
+        """The weighted sum of the octaves, and the sum of the weights."""
+        octaves, lacunarity, gain = self
+
+        def add(i: Field, state: tuple[Field, ...]) -> tuple[Field, ...]:
+            total, weights, amplitude, finer = state
+            n = i + 1
+            amplitude, finer, left = amplitude * gain, finer * lacunarity, octaves - n
+            weight = amplitude * (np.minimum if is_traced(left) else min)(left, 1.0)
+            return total + weight * layer(finer, n), weights + weight, amplitude, finer
+
+        first: tuple[Field, ...] = layer(1.0, 0), 1.0, 1.0, 1.0
+        if is_traced(octaves):
+            last = loop(MAX_OCTAVES - 1, add, first, lambda i, _: i + 1 < octaves)
+        else:
+            last = loop(math.ceil(octaves) - 1, add, first)
+        return last[0], last[1]
+
+    def deviation(self, variance: Callable[[Field], Field]) -> Field:
+        """Of the sum of independent octaves, given the variance of each by its frequency."""
+        squared = self._replace(gain=self.gain * self.gain)
+        return np.sqrt(squared.sum(lambda finer, _: variance(finer))[0])
+
+
+def _shaped(shape: Shape, basis: Noise, p: Points, *settings: float) -> Field:
+    mean = _mean(basis, p, _Octaves.of(*settings), shape=shape)
+    return np.minimum(mean, 1.0)  # rounding may pass it
+
+
+def _mean(
+    basis: Noise, p: Points, octaves: _Octaves, first: float = 0.0, shape: Shape | None = None
+) -> Field:
+    total, weights = _total(basis, p, octaves, first, shape)
+    return total * (1 / weights)
+
+
+def _total(
+    basis: Noise,
+    points: Points,
+    octaves: _Octaves,
+    first: float = 0.0,
+    shape: Shape | None = None,
+    apart: bool = True,
+) -> tuple[Field, Field]:
+    """As `_Octaves.sum`. Octaves that lie `apart` are each shifted further, from `first` shifts."""
     if not callable(basis) or isinstance(basis, type):
         given = f"the class {basis.__name__}" if isinstance(basis, type) else checks.shown(basis)
         raise TypeError(
@@ -124,42 +176,40 @@ def _layers(basis: Noise, points: Points, first: float = 0.0, shape: Shape = as_
 
     p = coordinates(points)
 
-    def layer(finer: Field, n: Field) -> Field:
-        shift = tuple((n + first) * step for step in _SHIFT)
+    def plain(finer: Field, n: Field) -> Field:
+        shift = tuple(((n if apart else 0) + first) * step for step in _SHIFT)
         if isinstance(basis, Basis):  # it keeps its period, whatever the frequency
-            return basis._octave(p, finer, shift, shape)
+            return basis._octave(p, finer, shift)
         q = tuple(x * finer + by for x, by in zip(p, shift, strict=False))
-        return shape(basis(vector_of(*q) if len(q) == 3 or isinstance(points, Vec2) else q))
+        return basis(vector_of(*q) if len(q) == 3 or isinstance(points, Vec2) else q)
 
-    return layer
+    def layer(finer: Field, n: Field) -> Field:
+        return shape(plain(finer, n)) if shape else plain(finer, n)
 
-
-def _shaped(shape: Noise, basis: Noise, p: Points, *settings: float) -> Field:
-    mean = _mean(_layers(basis, p, shape=shape), *settings)
-    return np.minimum(mean, 1.0)  # rounding may pass it
-
-
-def _mean(layer: Octave, *settings: float) -> Field:
-    total, weights = _sum(layer, *settings)
-    return total * (1 / weights)
+    if not (isinstance(basis, Basis) and fades(p)):
+        return octaves.sum(layer)
+    if is_traced(octaves.number) or octaves.number > 1:
+        return _faded_sum(basis, p, octaves, layer, shape)
+    only = basis._faded(plain(1.0, 0), p)
+    return shape(only) if shape else only, 1.0
 
 
-def _sum(layer: Octave, octaves: Field, lacunarity: Field, gain: Field) -> tuple[Field, Field]:
-    """The weighted sum of the octaves, and the sum of the weights."""
-    octaves = limited("octaves", octaves, 1, MAX_OCTAVES)
-    lacunarity = limited("lacunarity", lacunarity, 1, MAX_LACUNARITY)
-    gain = limited("gain", gain, 0, MAX_GAIN)
+def _faded_sum(
+    basis: Basis, p: Point, octaves: _Octaves, layer: Octave, shape: Shape | None
+) -> tuple[Field, Field]:
+    """Each octave fades to its mean. What they lose adds up to one nearly normal remainder."""
+    own, cells = basis._distribution(len(p)), basis._place(p)[0]
+    mean, deviation, slope = own.shaped(shape) if shape else (own.mean, own.deviation, own.slope)
+    span = footprint(cells)
+    total, weights = octaves.sum(lambda finer, n: toward(mean, layer(finer, n), kept(span * finer)))
 
-    def add(i: Field, state: tuple[Field, ...]) -> tuple[Field, ...]:
-        total, weights, amplitude, finer = state
-        n = i + 1
-        amplitude, finer, left = amplitude * gain, finer * lacunarity, octaves - n
-        weight = amplitude * (np.minimum if is_traced(left) else min)(left, 1.0)
-        return total + weight * layer(finer, n), weights + weight, amplitude, finer
+    def lost(finer: Field) -> Field:
+        return 1 - np.square(kept(span * finer))
 
-    first: tuple[Field, ...] = layer(1.0, 0), 1.0, 1.0, 1.0
-    if is_traced(octaves):
-        last = loop(MAX_OCTAVES - 1, add, first, lambda i, _: i + 1 < octaves)
-    else:
-        last = loop(math.ceil(octaves) - 1, add, first)
-    return last[0], last[1]
+    remainder = Remainder(
+        deviation * octaves.deviation(lost),
+        slope * octaves.deviation(lambda finer: finer * finer * lost(finer)),
+        slope * octaves.deviation(lambda finer: np.square(np.minimum(span * finer, 1.0))),
+    )
+    bounds = [weights * end for end in ((0.0, 1.0) if shape else own.bounds)]
+    return remainder.added(total, normal(), bounds, cells), weights

@@ -13,6 +13,7 @@ from ..maths.vec import Field, Floats
 from ..tracing.control import lookup, subroutine
 from ..tracing.tracer import is_traced
 from .basis import index_of
+from .distribution import blended
 from .fading import faded
 from .seeds import LiveSeed, checked_seed, live_at
 from .sines import sine_hash, turns
@@ -45,7 +46,7 @@ def hash_of(seed: Field, index: Field) -> Field:
 
 
 def value(hashes: Hashes, x: Field) -> Field:
-    return faded(_value(hashes.table, live_at(hashes.seed, [x]), x), 0.5, [x])
+    return faded(_value(hashes.table, live_at(hashes.seed, [x]), x), blended(1), [x])
 
 
 @subroutine("noise1d")

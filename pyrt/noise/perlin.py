@@ -17,6 +17,7 @@ from ..tracing.control import lookup, subroutine
 from ..tracing.longs import signed
 from ..tracing.vectors.values import as_texture_arrays
 from .basis import Basis, PerAxis, Repeat, blend, dot, index_of
+from .distribution import blended, uniform
 from .fading import faded
 from .fractal import MAX_OCTAVES, turbulence
 from .lattice import Row, gradient_of, shuffled_at, tables_from, tables_of, value_of
@@ -64,7 +65,7 @@ class Perlin(Basis):
         q, repeat = self._place(coordinates(p), 4.0)
         cell, seed = tuple(map(np.floor, q)) if repeat else q, live_at(self._seed, q)
         corners = _corners(self._values, value_of, self._orders, seed, cell, repeat, ends=1)
-        return as_texture_arrays(faded(corners(*[0] * len(q))[0], 0.5, q), q)
+        return as_texture_arrays(faded(corners(*[0] * len(q))[0], uniform(), q), q)
 
     def trilinear(self, p: Points) -> Floats:
         """Random values at the lattice points, blended linearly. In [0, 1)."""
@@ -85,7 +86,11 @@ class Perlin(Basis):
     def _blended(self, p: Points, smooth: bool) -> Field:
         q, repeat = self._place(coordinates(p))
         seed = live_at(self._seed, q)
-        return faded(_value_noise(self._values, self._orders, seed, q, repeat, smooth), 0.5, q)
+        value = _value_noise(self._values, self._orders, seed, q, repeat, smooth)
+        return faded(value, blended(len(q), smooth), q)
+
+    def _typical(self) -> Basis:
+        return Perlin()
 
     def _noise(self, p: Point, repeat: Repeat) -> Field:
         return _gradient_noise(self._gradients, self._orders, live_at(self._seed, p), p, repeat)

@@ -9,6 +9,7 @@ from ..maths.vec import Field, Floats, Vector
 from ..tracing.tracer import is_traced
 from ..tracing.vectors.values import Stack
 from .basis import STRIDES, as_key, index_of
+from .fading import faded_by_cell
 
 _STEPS = 1024
 
@@ -27,7 +28,7 @@ def hash(cell: Field, seed: int = 0) -> Floats:
         bits = scramble(_word(seed) + np.uint32(0x2545F491))
         for part in parts:
             bits = scramble((as_key(bits) if is_traced(part) else bits) + _word(part))
-        return unit_float(bits)
+        return faded_by_cell(unit_float(bits), tuple(parts))
 
 
 def _is_stacked(cell: Field) -> bool:

@@ -59,6 +59,10 @@ class Worley(Hashed):
         self._metric = checks.choice("metric", metric, list(_METRICS))
         self._jitter = limited("jitter", jitter, 0, 1)
 
+    @property
+    def _is_smooth(self) -> bool:
+        return self._feature != "cell"
+
     def _noise(self, p: Point, repeat: Repeat) -> Field:
         around = self._key_for(p), self._jitter, p, repeat, self._metric
         if self._feature in ("f1", "cell"):

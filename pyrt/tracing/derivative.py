@@ -52,12 +52,20 @@ _FUNCTIONS: dict[str, Callable[..., Sequence[Field]]] = {
     "power": _power,
     "exact_power": _power,
     "footprint": lambda y, *cells: [0] * len(cells),
+    "steady": lambda y, value: (1,),
     "reduce": lambda y, a, b: (1, np.rint((y - a) / b)),
 }
 # These level off, so one can be flat where its operand has overflowed: 1 / (1 + exp(−x)).
 _SATURATING = frozenset(["div", "sqrt", "exp", "exp2", "cbrt", "arctan2", "power", "exact_power"])
 _POLYNOMIAL = frozenset(["add", "sub", "mul", "neg", "min", "max", "select"])
 _jacobians: WeakKeyDictionary[Function, Function] = WeakKeyDictionary()
+
+
+class Sloped(Function):
+    """A function of one output that states its own derivatives."""
+
+    def partials(self, result: Field, *args: Field) -> Sequence[Field]:
+        raise NotImplementedError
 
 
 def derivatives(
@@ -216,9 +224,10 @@ class _Forward:
 
     def _call(self, node: Node) -> list[list[Node]]:
         function: Function = node.attr
-        if function.name in _FUNCTIONS:
+        rule = function.partials if isinstance(function, Sloped) else _FUNCTIONS.get(function.name)
+        if rule:
             value = graph.call(function, node.args)[0]
-            known = _FUNCTIONS[function.name](*map(Tracer, (value, *node.args)))
+            known = rule(*map(Tracer, (value, *node.args)))
             return [self._chain(known, node.args, function.name)]
         results = graph.call(_jacobian(function), node.args)
         self.rebuilt[node] = results[0].args[0]

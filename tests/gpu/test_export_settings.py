@@ -170,9 +170,9 @@ def test_a_textures_own_fade_keeps_its_name_and_no_export_changes_another():
     def texture(p, fade=0.5):
         return fade * noise.Worley(frequency=60)(p)
 
-    basis._quantiles.clear()
+    basis._distributions.clear()
     first = pyrt.export(texture, "threejs")
     assert "u_texture_fade: { value: 0.5" in first and "u_texture_pixel_fade: { value: 1.0" in first
-    basis._quantiles.clear()
+    basis._distributions.clear()
     pyrt.export(lambda p: noise.Worley(7, jitter=0)(p), "threejs")
     assert pyrt.export(texture, "threejs") == first

@@ -17,7 +17,7 @@ from ...library.params import Param
 from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
-from ...noise.fading import fading
+from ...noise.fading import fading, steady, unfaded
 from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
@@ -32,11 +32,11 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
+from .averaging import averaged
 from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL, with_footprints
 from .rasters import sampled
 from .samplers import Samplers
-from .steadiness import steadied
 
 if TYPE_CHECKING:
     from ...library.mesh_stages import FittedModel
@@ -157,7 +157,9 @@ def entry(
     across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
     steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
     changes = {lift(x): list(map(lift, step)) for x, step in zip(moving, steps, strict=True)}
-    outputs = sampled(with_footprints(roots, {} if fade is None else changes, fade))
+    outputs = sampled(
+        unfaded(roots) if fade is None else with_footprints(averaged(roots), changes, fade)
+    )
     read, offered = set(walk_calls(outputs)), {**supplied, **PIXEL._asdict()}
     needed = {k: x for k, x in offered.items() if read.intersection(map(lift, leaves(x)))}
     params = {k: tuple(leaves(x)) for k, x in {"p": p.position, **needed}.items()}
@@ -195,9 +197,7 @@ class Exported:
         live = [k for k, x in zip(names, given, strict=True) if k not in fixed and _is_live(x)]
         params = {param.name: param for param in file.params}
         own = [Uniform.of(params[name], values[name]) for name in live]
-        with file.explained("texture"):
-            steady = self.graph if type(self.graph) is UntracedMaterial else steadied(self.graph)
-        reading = steady.reading({u.name: u.traced for u in own})
+        reading = self.graph.reading({u.name: u.traced for u in own})
         if fitted and self._wearer:
             with file.explained("texture"):
                 self.model = on_model.OnModel(fitted, reading, self._wearer, size, importer)
@@ -224,16 +224,21 @@ class Exported:
         normal = PIXEL.outward
         if self.graph.form.bump is not None:
             stretched = self.model.stretched if self.model else lambda step: step
-            normal = normal - PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
+            slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
+            normal = normal - Vec3(*map(steady, slope))
         if "normal" in self.inputs:
-            (tangent, bitangent), (x, y) = PIXEL.tangents(), self.map("tilt", p)
+            (tangent, bitangent), (x, y) = PIXEL.tangents(), self._mean_tilt(p)
             normal = normal + tangent * x + bitangent * y
         return tuple(normal.normalized())
+
+    def _mean_tilt(self, p: Vec3) -> Channels:
+        """A mean of unit normals would be too short, so the tilt is averaged first."""
+        return tuple(map(Tracer, averaged([lift(x, F32) for x in self.map("tilt", p)])))
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""
         (tangent, bitangent), (x, y, _) = PIXEL.tangents(), self.map("anisotropy", p)
-        return tuple(tangent * x + bitangent * y)
+        return tuple(tangent * steady(x) + bitangent * steady(y))
 
     def map(self, kind: str, p: Vec3) -> Channels:
         return maps_at(self.material, [kind], p)[0]
@@ -241,8 +246,7 @@ class Exported:
     def input(self, name: str, p: Vec3) -> Channels:
         """One of PBR's further inputs, within its range."""
         if name == "normal":
-            x, y = self.map("tilt", p)
-            return tuple(Vec3(x, y, 1.0).normalized())
+            return _unit_normal(self.map("tilt", p))
         return self.map(name, p)[2:] if name == "anisotropy" else self.map(name, p)
 
     @cached_property
@@ -273,7 +277,12 @@ class Exported:
     def filtered(self, own: EntryPoint) -> EntryPoint | None:
         """One of `entries`, as it is over a pixel. None if nothing in it fades."""
         kind = own.role or "color"
-        read = partial(self.input if kind in self.inputs else self.map, kind)
+
+        def read(p: Vec3) -> Channels:
+            if kind == "normal":
+                return _unit_normal(self._mean_tilt(p))
+            return self.input(kind, p) if kind in self.inputs else self.map(kind, p)
+
         found = entry(f"{own.role}_filtered".lstrip("_"), own.meaning, read, 1.0)
         return found if found.params.keys() - own.params.keys() else None
 
@@ -293,6 +302,11 @@ class Exported:
             *(entry(kind, meaning, partial(self.map, kind)) for kind, meaning in others),
             *further.values(),
         ]
+
+
+def _unit_normal(tilt: Channels) -> Channels:
+    x, y = tilt
+    return tuple(Vec3(x, y, 1.0).normalized())
 
 
 def _is_live(value: object) -> bool:

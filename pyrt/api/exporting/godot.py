@@ -15,8 +15,10 @@ from ...codegen.shader.printer import block
 from ...ir.graph import Node
 from ...ir.ops import BOOL, F32, I32
 from ...maths.colors import to_srgb
+from ...noise.fading import unfaded
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, rgb
+from ...tracing.tracer import Tracer, lift
 from ..baking import conversions
 from .converted import burleys_anisotropy, grey_reflectance
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
@@ -128,7 +130,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         "specular": (np.minimum(conversions.godots_specular(grey_reflectance(exported, p)), 1.0),),
     }
     if form.cuts_out:
-        found["alpha"] = one("opacity")
+        found["alpha"] = _alpha(exported, p)
     if form.emission:
         found["emission"] = one("emission")
     if "occlusion" in inputs:
@@ -143,6 +145,13 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     if "anisotropy" in inputs or {"bumped", "clearcoat"} <= found.keys():
         found["grain"] = exported.grain(p)
     return found
+
+
+def _alpha(exported: Exported, p: SurfaceInteraction) -> Channels:
+    """A hard cut does not fade: the scissor would take all of a mean that is under a half."""
+    (alpha,) = exported.map("opacity", p)
+    (whole,) = unfaded([lift(alpha, F32)])
+    return (Tracer(whole) if _is_hard(whole) else alpha,)
 
 
 def _is_hard(opacity: Node) -> bool:
@@ -246,7 +255,7 @@ def shader(exported: Exported) -> str:
 
     modes, is_hard = "", False
     if exported.graph.form.parameters.cuts_out:
-        is_hard = _is_hard(exported.entry("", lambda p: exported.map("opacity", p)).outputs[0])
+        is_hard = _is_hard(exported.entry("", partial(_alpha, exported)).outputs[0])
         modes = "\nrender_mode cull_disabled" + (";" if is_hard else ", depth_prepass_alpha;")
     uniforms = [_declaration(name, uniform) for name, uniform in printed.uniforms.items()]
     uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in bound]

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...ir.graph import Node, substitute, walk
+from ...ir.graph import Node, substitute, variable, walk
+from ...ir.ops import F32
 from ...maths.gradient import gradient
 from ...maths.vec import Field, Vec2, Vec3
-from ...noise.fading import is_footprint
+from ...noise.fading import Faded, is_faded, is_footprint, unmarked
 from ...shading.interaction import Attribute, Given, SurfaceInteraction
 from ...tracing.control import select
 from ...tracing.derivative import rough_changes
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import variables_like
+
+_GOLDEN_ANGLE = 2.39996
 
 
 def _map_uv(p: SurfaceInteraction) -> Vec2:
@@ -89,13 +93,20 @@ def with_footprints(
     roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]], fade: Field
 ) -> list[Node]:
     """`changes` holds how each variable changes across a pixel, and `fade` widens that."""
-    asked = [x for x in walk(roots) if is_footprint(x)]
-    if not changes:
-        return substitute(roots, dict.fromkeys(asked, lift(0.0)))
-    steps = iter(rough_changes([x for each in asked for x in each.args[0].args], changes))
+    order = walk(roots)
+    asked = list(filter(is_footprint, order))
+    # A noise may move another's point. Each changes along its own way, so that no two cancel.
+    noises = {x: variable(F32) for x in filter(is_faded, order)}
+    moving = {x: [lift(fade * Tracer(step)) for step in steps] for x, steps in changes.items()}
+    for k, (noise, stand_in) in enumerate(noises.items(), 1):
+        change, angle = Faded.remainder(noise).change, k * _GOLDEN_ANGLE
+        moving[stand_in] = [lift(change * math.cos(angle)), lift(change * math.sin(angle))]
+    cells = substitute([x for each in asked for x in each.args[0].args], noises)
+    steps = iter(rough_changes(cells, moving))
 
     def span(result: Node) -> Node:
         dx, dy = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
-        return lift(fade * np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
+        return lift(np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
 
-    return substitute(roots, {result: span(result) for result in asked})
+    restored = {stand_in: noise for noise, stand_in in noises.items()}
+    return unmarked(roots, {result: span(result) for result in asked} | restored)

@@ -1,0 +1,151 @@
+"""A material's mean over the noise that has faded out of a pixel.
+
+Behind a threshold, the colour at a noise's mean is not the mean colour: specks would vanish, and
+granite turn pale. So each noise is computed once, and the arithmetic that follows it runs in a loop
+over draws of what has faded. The draws are constants, so the result holds still.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ir import graph
+from ...ir.graph import Loop, Node, Table, substitute, walk, with_args
+from ...ir.ops import BOOL, F32
+from ...maths.vec import Field
+from ...noise.distribution import SHARES, TAIL, WHOLE, normal
+from ...noise.fading import Faded, faded_phase, is_faded, is_footprint, is_steady, steady, unfaded
+from ...tracing.tracer import Tracer, lift
+
+_CANDIDATES = 2000
+_NONE: frozenset[Node] = frozenset()
+
+
+def averaged(roots: Sequence[Node]) -> list[Node]:
+    """The loop makes one turn where nothing has faded, which gives the roots as they are."""
+    roots = _with_noisy_loops_whole(roots)
+    curved = _curved(walk(roots, _inputs))
+    wanted = list(dict.fromkeys(root for root in roots if root in curved))
+    if not wanted:
+        return list(roots)
+    order, loop = walk(wanted, _inputs), Loop([F32] * len(wanted), len(SHARES))
+    # A wave that noise bends is in the loop anyway, where it can fade too.
+    waves = {x: wave for x in order if x in curved and (wave := _wave(x))}
+    phases = {wave: lift(faded_phase(Tracer(wave[0]), wave[1])) for wave in waves.values()}
+    noises = [*filter(is_faded, order), *phases.values()]
+    marks: list[Faded] = [noise.args[0].attr for noise in noises]
+    row = _row(tuple(marks), loop.index)
+    share, new = next(row), dict[Node, Node]()
+    draws = {x: [next(row) for _ in mark.columns()] for x, mark in zip(noises, marks, strict=True)}
+
+    def drawn(noise: Node, place: Node | None = None) -> Node:
+        call = noise.args[0]
+        args = [Tracer(new[x]) if x is place else steady(Tracer(x)) for x in call.args]
+        return lift(call.attr.drawn(args, draws[noise]))
+
+    for node in order:
+        if node in waves:
+            place = waves[node][0]
+            phase = drawn(phases[waves[node]], place)
+            args = (phase if x is place else with_args(x, (phase,)) for x in node.args)
+            new[node] = with_args(node, tuple(args))
+        elif is_faded(node):
+            new[node] = drawn(node)
+        elif any(arg in new for arg in _inputs(node)):
+            new[node] = with_args(node, tuple(new.get(arg, arg) for arg in node.args))
+
+    has_faded = steady(sum(Faded.remainder(noise).amount for noise in noises)) > 0
+    weight = np.where(has_faded, share, 1.0)
+    pairs = zip(loop.carried, wanted, strict=True)
+    sums = [lift(Tracer(total) + weight * Tracer(new[root])) for total, root in pairs]
+    proceed = lift(has_faded | (Tracer(loop.index) == 0), BOOL)
+    means = graph.loop(loop, lift(len(SHARES)), proceed, [lift(0.0)] * len(sums), sums)
+    found = dict(zip(wanted, means, strict=True))
+    return [found.get(root, root) for root in roots]
+
+
+def _inputs(node: Node) -> Sequence[Node]:
+    """What lies behind a mark is computed once."""
+    return () if is_faded(node) or is_steady(node) or is_footprint(node) else node.args
+
+
+def _with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
+    """A noise in the texture's own loop would have to run for each draw, so it does not fade."""
+    order = walk(roots, _inputs)
+    noisy = {loop for node in order if is_faded(node) for loop in node.loops}
+    results = [x for x in order if x.op == "result" and x.args[0].attr in noisy and not x.loops]
+    return substitute(roots, dict(zip(results, unfaded(results), strict=True)))
+
+
+def _wave(node: Node) -> tuple[Node, float] | None:
+    """The phase and the period of a sine or a `fract`, such as wood's rings."""
+    if node.loops:
+        return None
+    if node.op == "sub" and node.args[1].op == "floor" and node.args[1].args == node.args[:1]:
+        return node.args[0], 1.0
+    is_sine = node.op == "call" and node.attr.builtin in (np.sin, np.cos)
+    return (node.args[0], 2 * np.pi) if is_sine else None
+
+
+def _curved(order: Sequence[Node]) -> set[Node]:
+    """The nodes that are not linear in each noise. The mean of any other needs no draws."""
+    noises: dict[Node, frozenset[Node]] = {}
+    curved: set[Node] = set()
+    for node in order:
+        if is_faded(node) or is_steady(node):
+            noises[node] = frozenset([node]) if is_faded(node) else _NONE
+            continue
+        read = [noises.get(arg, _NONE) for arg in node.args]
+        noises[node] = _NONE.union(*read)
+        is_linear = node.op in ("add", "sub", "neg") or (node.op == "div" and not read[1])
+        is_linear = is_linear or (node.op == "mul" and read[0].isdisjoint(read[1]))
+        if noises[node] and not (is_linear and curved.isdisjoint(node.args)):
+            curved.add(node)
+    return curved
+
+
+def _row(marks: tuple[Faded, ...], draw: Node) -> Iterator[Field]:
+    """A draw's share, and then each noise's columns."""
+    tables, scales = _packed(marks)
+    words = [Tracer(word) for table in tables for word in graph.row(table, draw)]
+    for k, (step, least) in enumerate(scales):
+        yield (words[k // 4] >> k % 4 * 8 & 255).astype(np.float32) * step + least
+
+
+@lru_cache(maxsize=64)  # so that a shader's functions share them
+def _packed(marks: tuple[Faded, ...]) -> tuple[list[Table], list[tuple[float, float]]]:
+    """Each number is a byte, as drivers compile long tables slowly. A column has its own scale."""
+    columns = np.array([np.take(x, _strata(k)) for k, m in enumerate(marks) for x in m.columns()])
+    lows, highs = columns.min(axis=1), columns.max(axis=1)
+    steps = np.maximum(highs - lows, 1e-6) / 254  # which has a level for the middle
+    scales = [(1 / WHOLE, 0.0), *zip(steps.tolist(), lows.tolist(), strict=True)]
+    levels = np.rint([SHARES * WHOLE, *((columns - lows[:, None]) / steps[:, None])])
+    padded = np.pad(levels, [(0, -len(levels) % 4), (0, 0)])
+    words = np.ascontiguousarray(padded.T, np.uint8).view("<u4")
+    return [Table("draws", words[:, k : k + 4]) for k in range(0, words.shape[1], 4)], scales
+
+
+@cache
+def _strata(noise: int) -> NDArray[np.intp]:
+    """Which of a noise's strata each draw takes. Together they are a Latin hypercube.
+
+    Of many shuffles, it is the one that is least correlated with those of the noises before it.
+    """
+    count, ends = len(SHARES), len(TAIL)
+    own = np.arange(count)
+    if not noise:
+        return own
+    # A draw keeps its share, so a thin stratum can only change places with its mirror image.
+    keys = np.random.RandomState(noise).random_sample((_CANDIDATES, count))
+    tails = np.where(keys[:, :ends] < 0.5, own[:ends], count - 1 - own[:ends])
+    bulk = ends + np.argsort(keys[:, ends:-ends])
+    shuffles = np.hstack([tails, bulk, count - 1 - tails[:, ::-1]])
+    waves = np.cos(np.pi * np.outer([1, 2, 3], SHARES.cumsum() - SHARES / 2))
+    traits = np.vstack([normal().scores, waves / [[1], [1.5], [2]]])
+    earlier = np.vstack([traits[:, _strata(k)] * SHARES for k in range(noise)])
+    correlations = traits[:, shuffles] @ earlier.T
+    return np.asarray(shuffles[np.argmin((correlations**2).sum(axis=(0, 2)))])
