@@ -35,6 +35,7 @@ _FOOTPRINTS = {
 _STEADY = Function("steady", [_given := variable(F32)], [_given])
 # The footprints between which an octave fades, about as its mean over the pixel does.
 _WHOLE, _GONE = 0.25, 1.0
+_BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show for longer
 _STEEPEST = 1e30
 
 _wanted = ContextVar("fading", default=False)
@@ -168,7 +169,10 @@ def _mark(kind: type[Faded], distribution: Distribution, axes: int) -> Faded:
 
 def faded(value: Field, distribution: Distribution, cells: Sequence[Field]) -> Field:
     """The value of a noise at a point that is given in its cells."""
-    return _faded(value, distribution, footprint(cells), cells) if fades(cells) else value
+    if not fades(cells):
+        return value
+    span = footprint(cells) * (1.0 if distribution.slope else _BLOCKY)
+    return _faded(value, distribution, span, cells)
 
 
 def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequence[Field]) -> Field:
@@ -197,7 +201,7 @@ def faded_by_cell(value: Field, name: Sequence[Field]) -> Field:
         return value
     places = [_unrounded(x.args[0]) for x in _roundings([lift(x) for x in name if is_traced(x)])]
     spans: list[Field] = [footprint([Tracer(place)]) for place in places]
-    return _faded(value, uniform(), reduce(np.maximum, spans), ()) if spans else value
+    return _faded(value, uniform(), _BLOCKY * reduce(np.maximum, spans), ()) if spans else value
 
 
 def _is_rounding(node: Node) -> bool:
