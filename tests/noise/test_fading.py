@@ -57,6 +57,7 @@ TEXTURES = {
     "rings": lambda p: pyrt.fract(10 * p.x + SIMPLEX(p / 20)) ** 3,
     "veins": lambda p: np.sin(60 * p.x + 3 * pyrt.Perlin().turb(p, 3)) > 0.5,
     "a root": lambda p: np.sqrt(noise.billow(SIMPLEX, p, 3)),
+    "a palette": lambda p: np.take([0.1, 0.9], np.where(SIMPLEX(p) > 0.2, 1, 0)),
     "a slope": steep,
 }
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...ir import graph
 from ...ir.graph import Loop, Node, Table, substitute, walk, with_args
-from ...ir.ops import BOOL, F32
+from ...ir.ops import DTYPES, F32, I32, U32
 from ...maths.vec import Field
 from ...noise.distribution import SHARES, TAIL, WHOLE, normal
 from ...noise.fading import Faded, faded_phase, is_faded, is_footprint, is_steady, steady, unfaded
@@ -56,13 +56,13 @@ def averaged(roots: Sequence[Node]) -> list[Node]:
         elif is_faded(node):
             new[node] = drawn(node)
         elif any(arg in new for arg in _inputs(node)):
-            new[node] = with_args(node, tuple(new.get(arg, arg) for arg in node.args))
+            new[node] = _unbranched(with_args(node, tuple(new.get(x, x) for x in node.args)))
 
     has_faded = steady(sum(Faded.remainder(noise).amount for noise in noises)) > 0
     weight = np.where(has_faded, share, 1.0)
     pairs = zip(loop.carried, wanted, strict=True)
     sums = [lift(Tracer(total) + weight * Tracer(new[root])) for total, root in pairs]
-    proceed = lift(has_faded | (Tracer(loop.index) == 0), BOOL)
+    proceed = lift(has_faded | (Tracer(loop.index) == 0))
     means = graph.loop(loop, lift(len(SHARES)), proceed, [lift(0.0)] * len(sums), sums)
     found = dict(zip(wanted, means, strict=True))
     return [found.get(root, root) for root in roots]
@@ -79,6 +79,15 @@ def _with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
     noisy = {loop for node in order if is_faded(node) for loop in node.loops}
     results = [x for x in order if x.op == "result" and x.args[0].attr in noisy and not x.loops]
     return substitute(roots, dict(zip(results, unfaded(results), strict=True)))
+
+
+def _unbranched(node: Node) -> Node:
+    """GLSL needs a branch to choose an integer, and a loop with many can stall its compiler."""
+    if node.op != "select" or node.type not in (I32, U32):
+        return node
+    mask, a, b = map(Tracer, node.args)
+    ones = np.where(mask, np.float32(-1), np.float32(0)).astype(np.int32).view(DTYPES[node.type])
+    return lift(b ^ (a ^ b) & ones, node.type)
 
 
 def _wave(node: Node) -> tuple[Node, float] | None:

@@ -134,8 +134,8 @@ def _read(dialect: Dialect, unset: str, uniform: Uniform, code: str, component: 
     usual = Text(literal(default, uniform.type), Rank.UNARY)
     if uniform.type == I32:
         return dialect.primitives["add", None](Text(code), usual).within(Rank.ATOM)
-    chosen = dialect.primitives["select", None](Text(f"{unset}()"), usual, Text(code))
-    return chosen.within(Rank.ATOM)
+    select = dialect.primitives.get(("select", uniform.type), dialect.primitives["select", None])
+    return select(Text(f"{unset}()"), usual, Text(code)).within(Rank.ATOM)
 
 
 def _all_zero(dialect: Dialect, name: str, unset: str, uniforms: Mapping[str, Uniform]) -> str:

@@ -123,6 +123,8 @@ GLSL = Dialect(
         **_SHARED,
         ("rint", None): call("roundEven"),
         ("select", None): Spelling("{} ? {} : {}", Rank.LOOSE, (Rank.SUM,)),
+        # `?:` is a branch, and the time that SwiftShader takes over a loop doubles with each one.
+        ("select", F32): Spelling("mix({2}, {1}, {0})", Rank.ATOM, (Rank.LOOSE, Rank.SUM)),
         ("and", BOOL): bitwise("&&"),
         ("or", BOOL): bitwise("||"),
     },

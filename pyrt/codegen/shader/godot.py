@@ -2,9 +2,11 @@
 
 import re
 
+from ...ir.ops import F32
 from .dialects import GLSL
 
 GODOT = GLSL._replace(
+    primitives={**GLSL.primitives, ("select", F32): GLSL.primitives["select", None]},
     uniform="{name}",
     tiny=1e-5,  # Godot prints a literal again with 14 decimals
     decoded="pyrt_linear({})",

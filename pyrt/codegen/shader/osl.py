@@ -20,6 +20,7 @@ OSL = GLSL._replace(
     vectors={F32: "float{}", I32: "int{}", U32: "int{}"},
     primitives={
         **GLSL.primitives,
+        ("select", F32): GLSL.primitives["select", None],
         ("div", None): call("divide", 2),
         ("rint", None): call("round_even"),
         ("and", BOOL): bitwise("&"),  # && and || would each be a branch
