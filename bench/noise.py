@@ -1,17 +1,22 @@
 """3D noise over 4 million points on one thread, beside two C libraries."""
 
+import re
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 import pyrt
 from pyrt import noise
+from pyrt.backends import machine_code
+from pyrt.codegen.llvm.target import Family
 
 from .common import print_table
 
@@ -63,23 +68,52 @@ def rates(jobs: list[Callable[[], Any]]) -> list[float]:
     return best
 
 
+def install(*options: str) -> None:
+    """A requirements file cannot say that this one builds only against the NumPy at hand."""
+    words = "install", "--quiet", "--no-build-isolation", *options, "pyfastnoisesimd==0.4.2"
+    subprocess.run([sys.executable, "-m", "pip", *words], check=True, stdout=sys.stderr)
+
+
 def main() -> None:
-    # A requirements file cannot say that this one builds only against the NumPy at hand.
-    install = ["install", "--quiet", "--no-build-isolation", "pyfastnoisesimd==0.4.2"]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True, stdout=sys.stderr)
+    print(f"Millions of random points a second, at best of {ROUNDS} runs.")
+    print("pyrt's time includes tracing, at every call.\n")
+    install()
+    compare(CASES)
+    if machine_code.host().family in (Family.AVX512, Family.AVX512_VBMI):
+        with tempfile.TemporaryDirectory() as folder:
+            flags = (f"-C--build-option={word}" for word in ("build", "--with-avx512=no"))
+            install("--no-deps", "--no-cache-dir", f"--target={folder}", *flags)
+            sys.stdout.flush()
+            subprocess.run([sys.executable, "-m", "bench.noise", folder], check=True)
+
+
+def with_avx2(folder: str) -> None:
+    """On a processor that has more. `folder` holds a pyfastnoisesimd that was built without it."""
+    sys.path.insert(0, folder)
+    own = machine_code.host()
+    narrower = own._replace(features=re.sub(r"\+(avx512|avx10|evex)", r"-\1", own.features))
+    with patch.object(machine_code, "host", return_value=narrower):
+        compare([name for name in CASES if "fBm" in name])
+
+
+def compare(names: Iterable[str]) -> None:
     points = np.random.default_rng(0).uniform(-100, 100, (COUNT, 3)).astype(np.float32)
     columns, rows = np.ascontiguousarray(points.T), []
-    for name, (function, lite_kind, simd_kind, octaves) in CASES.items():
+    for name in names:
+        function, lite_kind, simd_kind, octaves = CASES[name]
         ours = [pyrt.jit(function, workers=1, backend=backend) for backend in ("wasm", "native")]
         theirs = [lite(lite_kind, octaves, columns), simd(simd_kind, octaves, columns)]
         found = rates([*(partial(compiled, points) for compiled in ours), *theirs])
         rows.append([name, *(f"{rate:.1f}" for rate in found), f"{found[1] / found[3]:.2f}×"])
     level = import_module("pyfastnoisesimd").extension.SIMD_LEVEL
-    print(f"Millions of random points a second, at best of {ROUNDS} runs.")
-    print(f"pyrt's time includes tracing, at every call. pyfastnoisesimd uses {level}.\n")
+    family = machine_code.host().family
+    print(f"Native code uses {family and family.value}, and pyfastnoisesimd {level}.\n")
     header = "3D noise", "wasm", "native", "pyfastnoiselite", "pyfastnoisesimd", "native ÷ simd"
     print_table(header, rows)
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        with_avx2(sys.argv[1])
+    else:
+        main()

@@ -105,5 +105,9 @@ def _ripple(name: Field, offset: Sequence[Field]) -> Field:
     """A slope in a random direction, which fades to nothing with distance."""
     bits = scramble(name)
     gradient = [signed(bits, axis) for axis in range(len(offset))]
-    fade = np.maximum(_RADIUS_SQUARED[len(offset)] - dot(offset, offset), 0.0)
-    return fade * fade * fade * dot(gradient, offset) / np.sqrt(dot(gradient, gradient) + 1)
+    # Each sum begins with its constant, so that every product can be fused into it.
+    fade = np.maximum(
+        reduce(np.subtract, (x * x for x in offset), _RADIUS_SQUARED[len(offset)]), 0.0
+    )
+    length = np.sqrt(sum((x * x for x in gradient), 1.0))
+    return fade * fade * fade * (dot(gradient, offset) / length)
