@@ -106,8 +106,9 @@ def _ripple(name: Field, offset: Sequence[Field]) -> Field:
     bits = scramble(name)
     gradient = [signed(bits, axis) for axis in range(len(offset))]
     # Each sum begins with its constant, so that every product can be fused into it.
-    fade = np.maximum(
-        reduce(np.subtract, (x * x for x in offset), _RADIUS_SQUARED[len(offset)]), 0.0
-    )
+    fade: Field = _RADIUS_SQUARED[len(offset)]
+    for x in offset:
+        fade = fade - x * x
+    fade = np.maximum(fade, 0.0)
     length = np.sqrt(sum((x * x for x in gradient), 1.0))
     return fade * fade * fade * (dot(gradient, offset) / length)
