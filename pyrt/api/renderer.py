@@ -27,7 +27,7 @@ from ..tracing.limit import tracing_for
 
 Preview = Callable[[Image], object]
 
-SKETCH, SKETCH_ON_NUMPY = (2**15, 2), (2**13, 1)  # the most pixels, and their samples
+SKETCH, SKETCH_ON_NUMPY = (2**15, 4), (2**13, 1)  # the most pixels, and their samples
 PREVIEW_GROWTH, PREVIEW_SECONDS = 4, 1.0  # from one preview to the next, at least
 
 

@@ -76,6 +76,8 @@ def _from_path(given: str | os.PathLike[str]) -> Texels:
     except OSError as error:
         raise ValueError(f"Cannot read {path}: {error.strerror}.") from None
     texels.path = os.path.abspath(path)
+    with _lock:  # what the file held earlier will not be asked for again
+        _recent[:] = [kept for kept in _recent if kept is texels or kept.path != texels.path]
     return texels
 
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
+from time import monotonic
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -28,6 +29,7 @@ class _Entry:
     def __init__(self, value: object) -> None:
         parts = (x.records if isinstance(x, Buffer) else x for x in leaves(value))
         self.value, self.size = value, sum(np.asarray(part).nbytes for part in parts)
+        self.used = monotonic()
 
 
 class Lease:
@@ -60,12 +62,20 @@ def kept(key: str, make: Callable[[], T], leased: bool = False) -> T:
     with filling:  # threads that want the same raster wait for one filling
         entry = _alive.get(key) or _alive.setdefault(key, _Entry(make()))
     with _lock:
+        entry.used = monotonic()
         is_new, _recent[key] = _recent.pop(key, None) is None, entry
         while is_new and len(_recent) > 1 and (len(_recent) > KEPT_COUNT or size() > KEPT_BYTES):
             del _recent[next(iter(_recent))]
     if leased and (lease := _lease.get()):
         lease.held.add(entry)
     return cast(T, entry.value)
+
+
+def forget(before: float) -> None:
+    """Lets go of those that were last asked for before this time of `monotonic`."""
+    with _lock:
+        for key in [key for key, entry in _recent.items() if entry.used < before]:
+            del _recent[key]
 
 
 def size() -> int:

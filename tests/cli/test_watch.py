@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+import weakref
 from contextlib import contextmanager
 from queue import SimpleQueue
 
@@ -14,6 +16,8 @@ import psutil
 import pytest
 
 import pyrt
+from pyrt.images import reading
+from pyrt.rasters import cache as rasters
 from tools.environment import ROOT
 
 WAIT = 60  # seconds, after which a test fails in place of hanging
@@ -165,7 +169,7 @@ def test_a_render_follows_its_model_and_shows_a_whole_picture_at_once(folder):
     def shown():
         while not (folder / "mine.png").exists():
             assert watch.process.poll() is None
-            threading.Event().wait(0.02)
+            time.sleep(0.02)
         with PIL.Image.open(folder / "mine.png") as image:
             return np.asarray(image)
 
@@ -202,3 +206,23 @@ def test_a_preview_is_the_same_picture_and_changes_no_bit():
     image = pyrt.render(ramp, 500, 300, 2, preview=rough.append, **options)
     assert np.array_equal(image, pyrt.render(ramp, 500, 300, 2, **options))
     assert 0 < np.median(abs(rough[0].linear - image.linear).max(axis=2)) < 0.01
+
+
+def test_rasters_and_images_that_saves_have_outdated_are_let_go(folder):
+    made = []
+
+    def ask(key):
+        rasters.kept(f"{folder}/{key}", lambda: made.append(key) or np.zeros(1))
+
+    ask("old"), ask("used")
+    time.sleep(0.02)
+    began = time.monotonic()
+    ask("used")
+    rasters.forget(before=began)
+    ask("old"), ask("used")
+    assert made == ["old", "used", "old"]
+
+    (folder / "a.png").write_bytes(png(0.2))
+    first = weakref.ref(reading.load("a.png"))
+    (folder / "a.png").write_bytes(png(0.8) + b" ")
+    assert first() is not None and reading.load("a.png") is not None and first() is None

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Sequence
 from contextlib import chdir, suppress
 from contextvars import copy_context
@@ -20,12 +21,14 @@ from queue import SimpleQueue
 from types import FrameType
 
 from ...images import files
+from ...rasters import cache as rasters
 from ..arguments import is_on
 from ..console import FAILED, attempt, note
 from .accesses import Accesses
 from .messages import Ended, Order, Reader, Report, Whose
 
 AGAIN = 0.005  # seconds between tries to interrupt a run
+REMEMBERED = 8  # runs whose rasters are kept, so that an undo is quick and memory stays flat
 ORPHANED = 3.0  # seconds that a run gets to clear up, if the watch itself was killed
 
 
@@ -52,10 +55,15 @@ class _Runner:
         sys.addaudithook(self._accesses.hear)
         threading.Thread(target=self._listen, daemon=True).start()
         with suppress(KeyboardInterrupt):
+            starts: deque[float] = deque(maxlen=REMEMBERED)  # of runs that ended well
             while order := self._orders.get():
+                began = time.monotonic()
                 status = self._run(order)
                 self._busy = False
                 self._report(Ended(status))
+                if not status:
+                    starts.append(began)
+                    rasters.forget(before=starts[0])
                 gc.collect()  # the next run would keep this one's garbage frozen
 
     def _report(self, report: Report) -> None:

@@ -57,6 +57,7 @@ def from_path(given: str | os.PathLike[str]) -> Model:
     _check(path.name, path.stat().st_size)
     if known := _recall(path):
         return known
+    _recent[:] = [other for other in _recent if other is not _known.get(path)]  # it is outdated
     references = References(path.name, path.parent, {})
     model = _read(path.read_bytes(), references)
     model.sources = {each: _stamp(each) for each in (path, *references.paths)}
