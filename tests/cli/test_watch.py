@@ -225,4 +225,6 @@ def test_rasters_and_images_that_saves_have_outdated_are_let_go(folder):
     (folder / "a.png").write_bytes(png(0.2))
     first = weakref.ref(reading.load("a.png"))
     (folder / "a.png").write_bytes(png(0.8) + b" ")
-    assert first() is not None and reading.load("a.png") is not None and first() is None
+    assert first() is not None
+    reading.load("a.png")
+    assert first() is None
