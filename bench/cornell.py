@@ -9,7 +9,6 @@ from functools import partial
 from time import process_time
 from typing import Any
 
-import drjit as dr
 import mitsuba as mi
 import numpy as np
 
@@ -17,6 +16,7 @@ import pyrt
 from pyrt.library.demos import DEMOS
 
 from .common import print_table, rmse
+from .mitsuba_setup import DEPTH, SAMPLER, start
 
 SIDE, SAMPLES, CONVERGED = 200, 64, 8192
 SEEDS = range(1, 4)
@@ -26,9 +26,8 @@ Renderer = Callable[[int, int], Any]  # from a number of samples and a seed to l
 
 
 def _mitsuba() -> Renderer:
-    """Its lamps have one face, so the book's is two rectangles. The upper is seldom aimed at."""
-    mi.set_variant("llvm_ad_rgb")
-    dr.set_thread_count(1)
+    """Its lamps have one face, so the book's is two rectangles. The upper is never aimed at."""
+    start()
     move = mi.ScalarTransform4f
 
     def matte(color: Any) -> dict[str, Any]:
@@ -53,17 +52,18 @@ def _mitsuba() -> Renderer:
     shapes = [
         *(rectangle(wall.corner, wall.u, wall.v, bsdf=matte(wall.material)) for wall in walls),
         rectangle(lamp.corner, lamp.u, lamp.v, **shining(1.0)),
-        rectangle(lamp.corner + pyrt.Vec3(0, 0.01, 0), lamp.v, lamp.u, **shining(0.05)),
+        rectangle(lamp.corner + pyrt.Vec3(0, 0.01, 0), lamp.v, lamp.u, **shining(0.0)),
         block(330, 15, [265, 0, 295]),
         block(165, -18, [130, 0, 65]),
     ]
     scene = mi.load_dict({
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": 50},
+        "integrator": {"type": "path", "max_depth": DEPTH, "rr_depth": 4},
         "sensor": {
             "type": "perspective", "fov": 40,
             "to_world": move().look_at([278, 278, -800], [278, 278, 0], [0, 1, 0]),
             "film": {"type": "hdrfilm", "width": SIDE, "height": SIDE, "rfilter": {"type": "box"}},
+            "sampler": SAMPLER,
         },
         **{f"shape{k}": shape for k, shape in enumerate(shapes)},
     })  # fmt: skip
@@ -93,9 +93,9 @@ def main() -> None:
     their_time, goal = _measure(theirs, SAMPLES, reference)
     rows = [["Mitsuba 3", SAMPLES, f"{goal:.4f}", f"{their_time:.2f} s", "1"]]
     for backend in ("wasm", "native"):
-        samples, error, seconds = 0, math.inf, 0.0
+        samples, error, seconds = SAMPLES // 2, math.inf, 0.0
         while error > goal:
-            samples += SAMPLES // 8
+            samples += SAMPLES // 16
             seconds, error = _measure(partial(_pyrt, backend), samples, reference)
         share = f"{seconds / their_time:.2f}"
         rows.append([backend, samples, f"{error:.4f}", f"{seconds:.2f} s", share])

@@ -1,4 +1,4 @@
-"""bench.model_bake's job for Cycles. Blender runs it: blender -b -P THIS -- FOLDER"""
+"""bench.model_bake's job for Cycles. A Python with bpy runs it: python THIS FOLDER"""
 
 import json
 import sys
@@ -22,7 +22,6 @@ def main() -> None:
     bpy.context.view_layer.objects.active = model
     model.select_set(True)
 
-    material.use_nodes = True
     nodes, link = material.node_tree.nodes, material.node_tree.links.new
     kinds = "NewGeometry", "TexNoise", "Emission", "TexImage"
     geometry, noise, emission, target = (nodes.new(f"ShaderNode{kind}") for kind in kinds)
@@ -35,6 +34,7 @@ def main() -> None:
 
     scene.render.engine, scene.cycles.samples = "CYCLES", int(samples)
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    scene.render.threads_mode, scene.render.threads = "FIXED", 1
     times = []
     for _ in range(3):
         start = time.process_time()

@@ -1,4 +1,4 @@
-"""bench.models' scene for Cycles. Blender runs it: blender -b -P THIS -- FOLDER SAMPLES"""
+"""bench.models' scene for Cycles. A Python with bpy runs it: python THIS FOLDER SAMPLES"""
 
 import json
 import sys
@@ -14,7 +14,6 @@ from mathutils import Vector
 def _marble() -> Any:
     """The same formula, on Cycles' own seven octaves of Perlin noise."""
     material = bpy.data.materials.new("marble")
-    material.use_nodes = True
     tree = material.node_tree
 
     def node(kind: str, *inputs: Any, **settings: Any) -> Any:
@@ -32,7 +31,8 @@ def _marble() -> Any:
         return node("Math", *inputs, operation=operation)[0]
 
     p = node("NewGeometry")["Position"]
-    noise = node("TexNoise", p, None, 1.0, 6.0)["Fac"]
+    noise = node("TexNoise", p)["Fac"]
+    noise.node.inputs["Scale"].default_value, noise.node.inputs["Detail"].default_value = 1, 6
     turbulence = math("ABSOLUTE", math("MULTIPLY_ADD", noise, 40.0, -20.0))
     wave = math("SINE", math("MULTIPLY_ADD", node("SeparateXYZ", p)["Z"], 4.0, turbulence))
     surface = node("BsdfDiffuse", math("MULTIPLY_ADD", wave, 0.5, 0.5))[0]
@@ -46,7 +46,6 @@ def main() -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     grey = bpy.data.materials.new("grey")
-    grey.use_nodes = True
     diffuse = grey.node_tree.nodes.new("ShaderNodeBsdfDiffuse")
     diffuse.inputs[0].default_value = 0.5, 0.5, 0.5, 1
     grey.node_tree.links.new(diffuse.outputs[0], grey.node_tree.nodes["Material Output"].inputs[0])
@@ -66,7 +65,8 @@ def main() -> None:
     camera.rotation_euler = basis.to_euler()
     camera.data.sensor_fit, camera.data.angle_y = "VERTICAL", np.radians(given["fov"])
     scene.world = bpy.data.worlds.new("sky")
-    scene.world.color = 1, 1, 1
+    scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = 1, 1, 1, 1
+    scene.world.cycles.sampling_method = "NONE"  # no shadow rays at an even sky
     render, cycles = scene.render, scene.cycles
     render.engine, render.use_persistent_data = "CYCLES", True
     render.resolution_x, render.resolution_y = given["size"].tolist()

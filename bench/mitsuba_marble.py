@@ -9,6 +9,7 @@ import mitsuba as mi
 import numpy as np
 
 from .common import TABLES
+from .mitsuba_setup import SAMPLER, sky_tracer, start
 
 
 def marble_texture() -> Any:
@@ -44,26 +45,24 @@ def marble_texture() -> Any:
 
 def renderer() -> Callable[[int], Any]:
     """A function from a number of threads to the picture, at 400×225 and 100 samples."""
-    mi.set_variant("llvm_ad_rgb")
+    start()
     mi.register_texture("marble", marble_texture())
-    height = 0.5 + 0.5 * np.cos(np.linspace(0, np.pi, 64))[:, None, None]
-    sky = (1 + height * np.array([-0.5, -0.3, 0]) + np.zeros((64, 128, 3))).astype(np.float32)
+    tracer = sky_tracer(lambda d: 1 + (0.5 + 0.5 * d.y) * mi.Color3f(-0.5, -0.3, 0))
     surface = mi.load_dict({"type": "diffuse", "reflectance": {"type": "marble"}})
     scene = mi.load_dict({
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": 50},
         "sensor": {
             "type": "perspective", "fov": 20, "fov_axis": "y",
             "to_world": mi.ScalarTransform4f().look_at([13, 2, 3], [0, 0, 0], [0, 1, 0]),
             "film": {"type": "hdrfilm", "width": 400, "height": 225, "rfilter": {"type": "box"}},
+            "sampler": SAMPLER,
         },
-        "sky": {"type": "envmap", "bitmap": mi.Bitmap(sky)},
         "ground": {"type": "sphere", "center": [0, -1000, 0], "radius": 1000, "bsdf": surface},
         "ball": {"type": "sphere", "center": [0, 2, 0], "radius": 2, "bsdf": surface},
     })  # fmt: skip
 
     def render(threads: int) -> Any:
         dr.set_thread_count(threads)
-        return np.array(mi.render(scene, spp=100))
+        return np.array(mi.render(scene, integrator=tracer, spp=100))
 
     return render

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import drjit as dr
 import mitsuba as mi
 import numpy as np
 import trimesh
@@ -11,11 +10,7 @@ import pyrt
 from pyrt.library.slices import grid_faces
 
 from .common import DATA
-
-
-def start() -> None:
-    mi.set_variant("llvm_ad_rgb")
-    dr.set_thread_count(1)
+from .mitsuba_setup import DEPTH, SAMPLER, start
 
 
 def shape(mesh: pyrt.Mesh, **children: Any) -> Any:
@@ -39,14 +34,14 @@ def scene(shapes: dict[str, Any], eye: Any, fov: float, size: Any, sky: float) -
     """The camera looks at the origin."""
     return mi.load_dict({
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": 50},
+        "integrator": {"type": "path", "max_depth": DEPTH},
         "sensor": {
             "type": "perspective", "fov": fov, "fov_axis": "y",
             "to_world": mi.ScalarTransform4f().look_at(list(eye), [0, 0, 0], [0, 1, 0]),
             "film": {
                 "type": "hdrfilm", "width": size[0], "height": size[1], "rfilter": {"type": "box"}
             },
-            "sampler": {"type": "multijitter"},
+            "sampler": SAMPLER,
         },
         "sky": {"type": "constant", "radiance": sky},
         **shapes,

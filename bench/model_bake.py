@@ -1,11 +1,11 @@
 """Seven octaves of noise baked to a model's UVs, beside Cycles.
 
-In CPU time, on one thread. The model is BENCH_MODEL, or the shaderball. Cycles needs `blender`.
+In CPU time, on one thread. The model is BENCH_MODEL, or the shaderball. Cycles runs in Blender's
+Python module, which tools/blender.py finds or installs.
 """
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -18,6 +18,7 @@ import pyrt
 from pyrt import noise
 from pyrt.library.shaderball import shell
 from pyrt.scene.models.atlas import Atlas
+from tools import blender
 
 from .common import print_table
 
@@ -43,7 +44,7 @@ def cycles(mesh: pyrt.Mesh, uv: Any, faces: Any) -> float:
         folder, script = Path(name), Path(__file__).with_name("cycles_bake.py")
         settings = np.array([SIZE, SAMPLES, SCALE, OCTAVES])
         np.savez(folder / "given.npz", points=mesh.vertices, faces=faces, uv=uv, settings=settings)
-        command = ["blender", "-b", "-t", "1", "--python-exit-code", "1", "-P", script, "--", name]
+        command = [blender.python(), script, name]
         subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
         return float(json.loads((folder / "seconds.json").read_text()))
 
@@ -53,12 +54,10 @@ def main() -> None:
     mesh = (pyrt.Mesh.load(path) if path else shell()).fitted()
     atlas = Atlas(mesh.model, range(len(mesh.model.parts)), fresh=mesh.uv is None)
     uv = atlas.uv  # any unwrapping is done here, and both bake to the same UVs
-    peer = cycles(mesh, uv, mesh.faces[atlas.faces]) if shutil.which("blender") else None
-    rows = [["Cycles", "", f"{peer:.2f} s"]] if peer else []
+    peer = cycles(mesh, uv, mesh.faces[atlas.faces])
+    rows = [["Cycles", "", f"{peer:.2f} s"]]
     for backend in ("wasm", "native"):
-        cells = (
-            f"{t:.2f} s" + (f" ({peer / t:.1f}×)" if peer else "") for t in ours(mesh, backend)
-        )
+        cells = (f"{t:.2f} s ({peer / t:.1f}×)" for t in ours(mesh, backend))
         rows.append([backend, *cells])
     print(f"On {Path(path or 'the shaderball').name}:\n")
     print_table([f"{SIZE}², {SAMPLES} samples", "First bake", "Later bakes"], rows)

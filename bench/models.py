@@ -1,12 +1,11 @@
 """Rays, renders and loading, beside Embree, Mitsuba and Cycles: python -m bench.models [FILE]
 
 All in CPU time, on one thread. The model is FILE, or $BENCH_MODEL, or else the shaderball. Cycles
-needs `blender`.
+runs in Blender's Python module, which tools/blender.py finds or installs.
 """
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,10 +24,12 @@ from pyrt import Vec3
 from pyrt.library.shaderball import shell
 from pyrt.scene.models.normals import unit
 from pyrt.scene.ray import Hit, Ray
+from tools import blender
 
 from . import mitsuba_meshes as peer
 from .common import TABLES, print_table
 from .mitsuba_marble import marble_texture
+from .mitsuba_setup import sky_tracer, start
 
 BACKENDS = "native", "wasm"
 SIZE, EYE, FOV, SAMPLES = (240, 180), (1.5, 1.4, 4.6), 30, 64
@@ -45,9 +46,9 @@ def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
     """The least time, after a first run that compiles."""
     result, times = work(), []
     for _ in range(repeats):
-        start = time.process_time()
+        began = time.process_time()
         work()
-        times.append(time.process_time() - start)
+        times.append(time.process_time() - began)
     return min(times), result
 
 
@@ -67,21 +68,24 @@ def rays(mesh: pyrt.Mesh, side: int = 512) -> None:
     def nearest(origin: Vec3, direction: Vec3) -> Any:
         return triangles.intersect(Ray(origin, direction), np.int32(0), Hit(99.0)).t
 
-    def theirs(ray: Any) -> Any:
-        return np.array(embree.ray_intersect_preliminary(ray).t)
+    def theirs(ray: Any, coherent: bool) -> Any:
+        return np.array(embree.ray_intersect_preliminary(ray, coherent=coherent).t)
 
     rows = []
     for kind, (origins, directions) in kinds.items():
         given = [Vec3(*a.astype(np.float32).T.copy()) for a in (origins, unit(directions))]
-        best, truth = timed(
-            partial(theirs, mi.Ray3f(mi.Point3f(*given[0]), mi.Vector3f(*given[1])))
-        )
+        ray = mi.Ray3f(mi.Point3f(*given[0]), mi.Vector3f(*given[1]))
+        # Embree gets the hint about coherence that suits it better.
+        tries = (timed(partial(theirs, ray, coherent)) for coherent in (False, True))
+        best, truth = min(tries, key=lambda found: found[0])
         row = [kind, f"{count / best / 1e6:.1f}"]
         for backend in BACKENDS:
             seconds, found = timed(partial(pyrt.jit(nearest, workers=1, backend=backend), *given))
             row.append(f"{count / seconds / 1e6:.1f} ({best / seconds:.2f}×)")
         rows.append([*row, int((abs(found - np.minimum(truth, 99)) > 1e-3).sum())])
-    print_table(["Million rays a second", "Embree", *BACKENDS, "Hits that differ"], rows)
+    print_table(
+        ["Million rays a second", "Embree, through Mitsuba", *BACKENDS, "Hits that differ"], rows
+    )
 
 
 def _noise(first: Any, second: Any) -> float:
@@ -97,8 +101,9 @@ def _mitsuba(mesh: pyrt.Mesh, floor: pyrt.Mesh) -> tuple[float, Any]:
         "floor": peer.shape(floor, bsdf=peer.diffuse(0.5)),
     }
     scene = peer.scene(shapes, EYE, FOV, SIZE, 1.0)
-    seconds, first = timed(lambda: np.array(mi.render(scene, spp=SAMPLES)), 1)
-    return seconds, (first, np.array(mi.render(scene, spp=SAMPLES, seed=1)))
+    render = partial(mi.render, scene, integrator=sky_tracer(lambda _: 1.0), spp=SAMPLES)
+    seconds, first = timed(lambda: np.array(render()), 1)
+    return seconds, (first, np.array(render(seed=1)))
 
 
 def _cycles(mesh: pyrt.Mesh, floor: pyrt.Mesh) -> tuple[float, Any]:
@@ -107,7 +112,7 @@ def _cycles(mesh: pyrt.Mesh, floor: pyrt.Mesh) -> tuple[float, Any]:
         arrays = {"model": mesh.vertices, "model_faces": mesh.faces, "floor": floor.vertices}
         given: dict[str, Any] = {**arrays, "floor_faces": floor.faces}
         np.savez(folder / "scene.npz", eye=EYE, fov=FOV, size=SIZE, **given)
-        command = ["blender", "-b", "--python-exit-code", "1", "-P", script, "--", name, SAMPLES]
+        command = [blender.python(), script, name, SAMPLES]
         subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
         return json.loads((folder / "seconds.json").read_text()), np.load(folder / "pictures.npy")
 
@@ -121,7 +126,7 @@ def renders(mesh: pyrt.Mesh) -> None:
     def ours(samples: int, seed: int = 0, backend: str = "native") -> Any:
         return pyrt.render(scene, *SIZE, samples, seed, backend, workers=1).linear
 
-    peers = {"Mitsuba": _mitsuba, **({"Cycles": _cycles} if shutil.which("blender") else {})}
+    peers = {"Mitsuba": _mitsuba, "Cycles": _cycles}
     rows = []
     for name, render in peers.items():
         seconds, pictures = render(mesh, floor)
@@ -151,7 +156,7 @@ def loads() -> None:
 
 
 def main() -> None:
-    peer.start()
+    start()
     path = sys.argv[1] if sys.argv[1:] else os.environ.get("BENCH_MODEL")
     mesh = (pyrt.Mesh.load(path) if path else shell()).fitted()
     print(f"On {Path(path).name if path else 'the shaderball'}, {len(mesh.faces):,} triangles:\n")
