@@ -4,10 +4,11 @@ from collections.abc import Callable
 from statistics import median
 from time import process_time
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 import pyoidn
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 import pyrt
 from pyrt.backends.denoiser import denoise
@@ -35,6 +36,9 @@ PRESETS = (
 )
 VISITS, RUNS, SEEDS = 3, 5, 4
 SIZE, CONVERGED, COUNTS = (320, 180), 1024, (4, 16)
+SETTLE_MS = 700  # for the browser to finish opening a new profile's tab, and closing the last
+NOTE_END = """new MutationObserver(() => { window.ended = performance.now(); })
+  .observe(document, { subtree: true, attributeFilter: ["data-seconds"] });"""
 
 
 def _our_error(mode: str, samples: int) -> float:
@@ -44,33 +48,49 @@ def _our_error(mode: str, samples: int) -> float:
     return float(np.mean([error(image.linear, mode) for image in images]))
 
 
-def _page(page: Page, rust: Page, site: str, mode: str) -> dict[str, str]:
+def _newcomer(browser: Browser, url: str) -> tuple[float, float]:
+    """With an empty cache, the seconds to the last frame: from the request, and from opening."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.add_init_script(NOTE_END)
+        page.wait_for_timeout(SETTLE_MS)
+        page.goto(url)
+        return page.evaluate(FINISH), page.evaluate("ended / 1000")
+
+
+def _page(browser: Browser, rust: Page, site: str, mode: str) -> dict[str, str]:
     seconds = median(rust.evaluate(BASELINE, [mode, 100, False])[0] for _ in range(3))
     bar = error(rust.evaluate(BASELINE, [mode, 100, True])[1], mode)
     enough = next(n for n in range(2, 101) if _our_error(mode, n) <= bar)
+    slug, options = DEMOS[mode].slug, {"samples": enough, "workers": 1, "denoise": "true"}
+    visits = [_newcomer(browser, f"{site}{slug}/?{urlencode(options)}") for _ in range(RUNS)]
+    first, opened = np.median(visits, axis=0)
 
-    def visit() -> float:
-        page.goto(address(site, DEMOS[mode].slug, samples=enough, workers=1, denoise="true"))
-        return float(page.evaluate(FINISH))
+    with browser.new_page() as page:
 
-    first = median(visit() for _ in range(VISITS))
-    again = median(page.evaluate(RESTART) for _ in range(RUNS))
+        def visit() -> float:
+            page.goto(address(site, slug, **options))  # a named back end waits for Python
+            return float(page.evaluate(FINISH))
+
+        compiled = median(visit() for _ in range(VISITS))
+        again = median(page.evaluate(RESTART) for _ in range(RUNS))
     return {
         "Baseline, 100 samples": f"{seconds:.2f} s",
         "Denoised samples that reach its error": str(enough),
-        "A page's first render, compiling and filter included": f"{first:.3f} s",
+        "A page's first render, prebuilt": f"{first:.3f} s",
         "**Speed-up on a first render**": f"**{seconds / first:.1f}×**",
-        "A restart": f"{again:.3f} s",
-        "Speed-up on a restart": f"{seconds / again:.1f}×",
+        "From opening the page to that picture": f"{opened:.2f} s",
+        "A first render that Python compiles": f"{compiled:.3f} s, {seconds / compiled:.1f}×",
+        "A restart": f"{again:.3f} s, {seconds / again:.1f}×",
     }
 
 
 def pages() -> None:
     with built_site() as folder, serving(folder) as site, chromium.launch() as browser:
-        page, rust = browser.new_page(), browser.new_page()
+        rust = browser.new_page()
         rust.goto(f"{site}bench/")
         rust.evaluate("history.replaceState(null, '', '..')")
-        columns = [_page(page, rust, site, mode) for mode in MODES]
+        columns = [_page(browser, rust, site, mode) for mode in MODES]
     print_table(["", *MODES], ([name, *(c[name] for c in columns)] for name in columns[0]))
 
 

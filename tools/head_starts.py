@@ -1,4 +1,4 @@
-"""Compiles each demo's default picture, which web/runtime/head-start.js runs until Python can."""
+"""Compiles each demo's default picture, plain and denoised, for web/runtime/head-start.js."""
 
 from __future__ import annotations
 
@@ -6,16 +6,24 @@ import gzip
 import json
 import math
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from pyrt.backends import wasm
 from pyrt.backends.chooser import Chooser
 from pyrt.backends.desktop import WasmBackend
 from pyrt.backends.engine import RELAXED_PROBE
-from pyrt.backends.planner import INTERACTIVE, Tally, sketch_size, tile_size
+from pyrt.backends.planner import (
+    FILTER_SPEED,
+    INTERACTIVE,
+    REMAINDER,
+    Tally,
+    sketch_size,
+    tile_size,
+)
 from pyrt.backends.schedule import Schedule
 from pyrt.browser import demo as requests
-from pyrt.browser.plans import plan
+from pyrt.browser.plans import filter_plan, plan, windows
 from pyrt.integrator import Job
 from pyrt.library.demos import DEMOS, Demo
 
@@ -23,6 +31,7 @@ from .environment import cached
 from .runtime import pyrt_sources
 
 SIMD = {"relaxed": True, "plain": False}
+KINDS = {"usual": False, "denoised": True}  # a page fetches only the one that it shows
 WORKERS = range(1, 17)  # the sizes of a page's pool
 PIECE = 1024  # bytes
 
@@ -31,38 +40,52 @@ def head_starts(publish: Callable[[Path], str]) -> dict[str, dict[str, object]]:
     """By demo, its files' addresses, and the module that tells a browser which one it can run."""
     folder = cached("head-starts", [*pyrt_sources(), Path(__file__)], _write)
     return {
-        name: {simd: publish(folder / f"{name}.{simd}.kernel") for simd in SIMD}
-        | {"probe": list(RELAXED_PROBE)}
-        for name in DEMOS
+        name: {
+            kind: {simd: publish(folder / f"{name}.{kind}.{simd}.kernel") for simd in SIMD}
+            for kind in KINDS
+        }
+        | {"probe": list(RELAXED_PROBE), "samples": demo.file.view.samples}
+        for name, demo in DEMOS.items()
     }
 
 
 def _write(folder: Path) -> None:
     for name, demo in DEMOS.items():
-        for simd, relaxed in SIMD.items():
-            (folder / f"{name}.{simd}.kernel").write_bytes(_pack(_compile(demo, relaxed)))
+        for (kind, denoise), (simd, relaxed) in product(KINDS.items(), SIMD.items()):
+            recipe = _compile(demo, relaxed, denoise)
+            (folder / f"{name}.{kind}.{simd}.kernel").write_bytes(_pack(recipe))
 
 
-def _compile(demo: Demo, relaxed: bool) -> dict[str, object]:
+def _compile(demo: Demo, relaxed: bool, denoise: bool) -> dict[str, object]:
     """What pyrt.browser.render would do on WebAssembly, if its guess at the speed were right."""
     picture, settings, _ = requests.prepare(demo, {})
     size, total = (settings["width"], settings["height"]), settings["samples"]
 
     def stage(width: int, height: int) -> dict[str, object]:
-        job = Job(picture, width, height, settings["seed"], tone=demo.tone)
+        job = Job(picture, width, height, settings["seed"], tone=demo.tone, denoise=denoise)
         kernel = wasm.prepare(job, relaxed)
         pixels = width * height
         return {
             "size": (width, height),
             "plan": plan(kernel, pixels, bytes, lambda buffer: buffer.records.tobytes()),
             "tiles": [tile_size(pixels, workers, wasm.TILES, INTERACTIVE) for workers in WORKERS],
+            "filter": filter_plan(job, kernel.channels, relaxed, bytes) if job.guided else None,
+            "windows": [windows(job, workers) for workers in WORKERS] if job.guided else None,
         }
 
     pixels, schedule = math.prod(size), Schedule(Chooser("wasm", (), print))
-    passes = schedule.tasks(WasmBackend, Tally(pixels), total, pixels, lambda: INTERACTIVE)
+    filtering = 1 / FILTER_SPEED if denoise else 0.0  # seconds to a pixel
+    # A denoised frame is dear, and no drag waits for these passes, so they are the longest.
+    tempo = INTERACTIVE.at_least(INTERACTIVE.most_seconds) if denoise else INTERACTIVE
+    passes = schedule.tasks(WasmBackend, Tally(pixels), total, pixels, lambda: tempo)
     stops = [task.samples.stop for task in passes]
-    sketch = sketch_size(*size, wasm.SPEED)
-    return {"sketch": sketch and stage(*sketch), "picture": stage(*size), "stops": stops}
+    sketch = sketch_size(*size, 1 / (1 / wasm.SPEED + filtering))
+    return {
+        "sketch": sketch and stage(*sketch),
+        "picture": stage(*size),
+        "stops": stops,
+        "remainder": REMAINDER,
+    }
 
 
 def _pack(value: object) -> bytes:

@@ -85,8 +85,8 @@ class Module(NamedTuple):
 class _Loops:
     """Each number of a layer has a plane. A blend reads one set of lights, and writes another."""
 
-    def __init__(self, graphs: FilterGraphs, layout: Layout) -> None:
-        self._graphs, self.kernel = graphs, Kernel(layout, WIDTH, has_relaxed_simd())
+    def __init__(self, graphs: FilterGraphs, layout: Layout, relaxed: bool) -> None:
+        self._graphs, self.kernel = graphs, Kernel(layout, WIDTH, relaxed)
         self.sums = self.kernel.array(_ROOM, graphs.channels)
         self.result = self.kernel.array(_ROOM, len(graphs.combine.outputs))
         # In planes: the normal, each layer's albedo and light, one more light, and two shares.
@@ -210,10 +210,10 @@ def _apply(w: Writer, function: Function, arguments: Sequence[Value]) -> list[Va
 
 
 @cache
-def module(channels: int, tonemap: str | None = None) -> Module:
+def module(channels: int, relaxed: bool, tonemap: str | None = None) -> Module:
     """It serves every scene. With a `tonemap`, its result is bytes."""
     tone = make_live(Tone(tonemap)) if tonemap else None
-    loops = _Loops(FilterGraphs(channels, tone), layout := Layout(tone, ()))
+    loops = _Loops(FilterGraphs(channels, tone), layout := Layout(tone, ()), relaxed)
     addresses = Addresses(loops.kernel.inputs.at, loops.sums.at, loops.result.at)
     return Module(print_module(loops.kernel).code, addresses, layout)
 
@@ -247,7 +247,7 @@ def denoise(
     """A film's filter, from the means of its guides to colours."""
     height, width, channels = image.shape
     result = np.empty((height, width, 3), np.float32)
-    kernel = module(channels) if compiled else None
+    kernel = module(channels, has_relaxed_simd()) if compiled else None
 
     def run(window: tuple[Span, Span]) -> None:
         x, y = window

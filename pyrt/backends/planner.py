@@ -12,6 +12,7 @@ FIRST_PICTURE_SECONDS = 0.045
 WORTH_A_SKETCH = 1.5  # times that wait. Below it a second picture costs more than the first saves.
 SHORTEST_TIMING = 0.02  # seconds. A briefer one is mostly overhead.
 WAITING = 0.25  # of the time of a pass, the most that a back end's latency should take
+FILTER_SPEED = 1e7  # a guess at the pixels a second that one worker denoises
 BLIND_GROWTH = 16  # of a picture's samples, where the latency may have hidden what they cost
 
 

@@ -21,7 +21,7 @@ from ..backends.schedule import Paced
 from ..images.denoising import CHANNELS, NARROW_CHANNELS, narrowed
 from ..integrator import Job
 from ..ir.buffer import Buffer
-from .plans import plan
+from .plans import filter_plan, plan, windows
 
 
 class AsyncBackend(Paced, Protocol):
@@ -111,20 +111,9 @@ class AsyncWasm:
 
     @cached_property
     def _filter(self) -> JsProxy:
-        """A `Filter` of web/runtime/windows.js."""
-        from ..backends import denoiser
-
-        job = self._job
-        module = denoiser.module(self._channels, job.tone.tonemap)
-        windows = denoiser.windows(int(job.width), int(job.height), self.workers)
-        fields = {
-            "module": engine.compile_module(module.code),
-            "inputs": module.layout.pack(job.tone).words,
-            "layout": module.addresses._asdict(),
-            "border": denoiser.BORDER,
-            "windows": [[list(columns), list(rows)] for columns, rows in windows],
-        }
-        return to_js(fields)
+        job, relaxed = self._job, engine.has_relaxed_simd()
+        fields = filter_plan(job, self._channels, relaxed, engine.compile_module)
+        return to_js({**fields, "windows": windows(job, self.workers)})
 
     def _pair(self, sums: Sums) -> Iterator[tuple[JsProxy, NDArray[np.uint8]]]:
         """Each tile's bytes, with its part of `sums`."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..backends.film import Sums
 from ..backends.wasm import WasmKernel
+from ..integrator import Job
 from ..ir.buffer import Buffer
 
 
@@ -36,3 +37,25 @@ def plan(
         "channels": kernel.channels,
         "pixels": pixels,
     }
+
+
+def filter_plan(
+    job: Job, channels: int, relaxed: bool, module: Callable[[bytes], object]
+) -> dict[str, object]:
+    """A `Filter` of web/runtime/windows.js, but for its windows."""
+    from ..backends import denoiser  # a page that does not denoise never waits for it
+
+    made = denoiser.module(channels, relaxed, job.tone.tonemap)
+    return {
+        "module": module(made.code),
+        "inputs": made.layout.pack(job.tone).words,
+        "layout": made.addresses._asdict(),
+        "border": denoiser.BORDER,
+    }
+
+
+def windows(job: Job, workers: int) -> list[list[list[int]]]:
+    from ..backends import denoiser
+
+    cut = denoiser.windows(int(job.width), int(job.height), workers)
+    return [[list(columns), list(rows)] for columns, rows in cut]

@@ -15,6 +15,7 @@ from pyodide.ffi import JsProxy
 
 from ..backends.chooser import BackendError, Chooser, Mismatch, Unavailable
 from ..backends.planner import (
+    FILTER_SPEED,
     FIRST_PICTURE_SECONDS,
     INTERACTIVE,
     Speed,
@@ -41,7 +42,6 @@ class Reply(Protocol):
 
 STILL = 0.3  # seconds. Checks wait for the picture to stand still, so that no drag waits for them.
 MOST_DENOISED = 9_000_000  # pixels: above 4K. Each has 80 bytes of sums, and a file doubles that.
-FILTER_SPEED = 1e7  # a guess at one worker's pixels a second
 FILTERING = 0.25  # of the time of a pass, the most that denoising its frame should add
 _speeds = {"numpy": Speed(), "wasm": Speed()}  # one render's are the best guess for the next
 _filters: dict[str, Speed] = defaultdict(Speed)  # the denoiser's, in pixels a second

@@ -71,6 +71,25 @@ def test_python_goes_on_from_a_paused_picture_and_saves_it(new_tab):
     assert tab.errors == []
 
 
+def test_a_denoised_picture_needs_no_python_which_then_saves_the_same(new_tab):
+    tab, kernels = new_tab(), []
+    held = hold_python(tab)
+    tab.page.on("request", lambda sent: sent.url.endswith(".kernel") and kernels.append(sent.url))
+    for refused in ("samples=0", "samples=101", "workers=1.5", "scale=9"):
+        assert tab.open(f"{MARBLE}?denoise=true&{refused}").wait("loading") and not kernels
+    tab.open(f"{MARBLE}?denoise=true&samples=14&workers=3")
+    before = tab.pixels().astype(int)
+    expected = pyrt.render("marble", samples=14, backend="wasm", denoise=True).encode("png")
+    assert np.abs(before - decode(expected)).mean() < 0.1
+    assert ["denoised" in url for url in kernels] == [True]
+
+    tab.ask_for("PPM")
+    with tab.page.expect_download() as download:
+        tab.page.unroute(PYTHON)
+    assert held and np.abs(decode(download.value.path().read_bytes()) - before).max() <= 1
+    assert tab.errors == []
+
+
 def test_other_settings_wait_for_python_and_its_failure_is_shown(new_tab):
     tab = new_tab()
     held = hold_python(tab)

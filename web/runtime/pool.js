@@ -18,15 +18,21 @@ import { gather, scatter } from "./windows.js";
  * @property {number} workers
  */
 
-const MOST_BY_DEFAULT = 16;
+export const MOST_BY_DEFAULT = 16;
 const MOST_PIXELS_KEPT = 2 ** 22;
 
 export class Pool {
   /** How many workers a render gets unless it asks. */
-  size = Math.min(navigator.hardwareConcurrency || 1, MOST_BY_DEFAULT);
-  #workers = Array.from({ length: this.size }, () => new KernelWorker());
+  size;
+  #workers;
   /** Tiles of closed pictures. Touching fresh memory for each frame would slow a drag. @type {Tile[]} */
   #spare = [];
+
+  /** @param {number} [size] By default, one for each core. */
+  constructor(size) {
+    this.size = size || Math.min(navigator.hardwareConcurrency || 1, MOST_BY_DEFAULT);
+    this.#workers = Array.from({ length: this.size }, () => new KernelWorker());
+  }
 
   /** @param {Plan} plan */
   open(plan) {
