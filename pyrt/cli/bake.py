@@ -1,6 +1,6 @@
 """`pyrt bake`."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
 
@@ -10,8 +10,8 @@ from ..api.baking.options import MAX_SAMPLES, MESH_SIZE, switch
 from ..errors.notices import collected
 from ..images import files
 from ..images.maps import KINDS, LOBES
-from ..library.params import SAMPLES, SEED, Param
-from . import bake_files, batch, model_lists
+from ..library.params import SAMPLES, Param
+from . import bake_files, batch, model_lists, sweeps
 from .arguments import (
     Commands,
     add_command,
@@ -21,6 +21,7 @@ from .arguments import (
     add_work,
     given,
     is_folder,
+    is_on,
     note_idle_seed,
 )
 from .console import note, working
@@ -33,13 +34,12 @@ pyrt bake rust -o rust.glb               a lit sample, for any glTF viewer
 pyrt bake rust --model robot.obj -o rusty.glb
 pyrt bake rust --model props/*.glb -o old/
 pyrt bake granite --seed 0:4             four variants
+pyrt bake wood.py --wear 0:1:4 --sheet   four values, on one picture
 pyrt bake terrain --map height -o terrain.exr
 pyrt bake terrain --displace -o land.glb  a mesh with real hills
 pyrt bake granite --map normal --convention directx
 pyrt bake moon --projection equirectangular
 pyrt bake rings                          with alpha"""
-
-MAX_VARIANTS = 1000
 
 _ONLY_FOR = {
     "levels": ["height"],
@@ -53,8 +53,7 @@ def add(commands: Commands) -> None:
     more = "The formats are PNG, JPEG, WebP, TIFF, TGA, EXR, .npy and .r16; .zip or .glb for a set."
     parser = add_command(commands, "bake", run, said, EXAMPLES, more)
     add_file(parser)
-    said = "goes to a parameter named seed; 0:4 writes variants 0, 1, 2 and 3"
-    parser.add_argument("--seed", type=_seeds, metavar="N|A:B", help=said)
+    sweeps.add_options(parser, "goes to a parameter named seed")
     parser.add_argument(
         "--map",
         action="append",
@@ -98,28 +97,13 @@ def add(commands: Commands) -> None:
     add_watch(parser)
 
 
-def _seeds(text: str) -> int | range:
-    first, colon, last = text.partition(":")
-    try:
-        if not colon:
-            return int(SEED.parse(text))
-        seeds = range(SEED.parse(first.strip() or 0), SEED.parse(last))
-    except ValueError as error:
-        raise ArgumentTypeError(f"{str(error).rstrip('.')}, or a range such as 0:4") from None
-    if not 1 <= len(seeds) <= MAX_VARIANTS:
-        raise ArgumentTypeError(
-            f"a range holds 1 to {MAX_VARIANTS} seeds, without its end: 0:4 is 0, 1, 2 and 3"
-        )
-    return seeds
-
-
 def run(arguments: Namespace) -> None:
-    file, seeds = arguments.file, arguments.seed
-    if isinstance(seeds, range) and ("seed" not in file.values() or "seed" in arguments.params):
-        raise ValueError(
-            f"Variants would all be the same: {file.name} needs a parameter named seed, as in "
-            "`def texture(p, seed=0)`, that --set does not fix."
-        )
+    file = arguments.file
+    sweeps.sweeps(arguments)  # refuses a wrong one before any folder is made
+    if is_on(arguments, "sheet") and (
+        arguments.engine is not None or switch(vars(arguments), "displace")
+    ):
+        raise ValueError("--sheet shows maps, which --map chooses. Leave out --for and --displace.")
     arguments.seamless, arguments.unwrap = (
         _either_way(arguments, x) for x in ("seamless", "unwrap")
     )
@@ -146,8 +130,11 @@ def run(arguments: Namespace) -> None:
             _advise(models.arguments, kinds)
         models.report()
         return
-    chosen = arguments.output or arguments.map or arguments.engine is not None
-    if named and not chosen and _paints_over(arguments):
+    if (
+        named
+        and not (arguments.output or bake_files.is_chosen(arguments))
+        and _paints_over(arguments)
+    ):
         arguments.output = f"{Path(named[0].strip()).stem}_{file.name}.glb"
     arguments.model = named[0] if named else None
     with working(arguments) as work:
@@ -177,7 +164,7 @@ def _aim_at_mesh(arguments: Namespace) -> None:
 
 def _leaves_all_to_folder(arguments: Namespace) -> bool:
     """Whether the command has a batch's form: it names a folder, and no map or engine."""
-    chosen = arguments.map or arguments.engine is not None
+    chosen = bake_files.is_chosen(arguments)
     return bool(arguments.output) and is_folder(arguments.output) and not chosen
 
 

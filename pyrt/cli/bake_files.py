@@ -13,13 +13,12 @@ from ..api.baking.engines import ENGINES
 from ..api.baking.options import BakeOptions
 from ..api.baking.sets import key_of, save_loose
 from ..api.renderer import Work
-from ..backends import native
+from ..backends.driver import Progress
 from ..errors import checks
 from ..images import bitmap, files
 from ..images.maps import Map
-from ..tracing.recording import holding
-from . import guard
-from .arguments import given, is_folder, output_path
+from . import guard, sweeps
+from .arguments import given, is_folder, is_on, output_path
 from .console import note, progress_bar
 
 MOST_SHARED = 4097**2  # texels. Larger loose maps are baked one by one, to hold one at a time.
@@ -29,26 +28,30 @@ _PASSED = BakeOptions.__annotations__.keys() - {"executor", "progress"}
 _NEW_UVS = "The maps lie on new UVs. {} is the model with those."
 
 
-def variants(seeds: int | range | None) -> dict[int | None, str]:
-    """Each seed, with the end of its files' stem."""
-    return {seed: f"_{seed}" for seed in seeds} if isinstance(seeds, range) else {seeds: ""}
+def is_chosen(arguments: Namespace) -> bool:
+    """Whether the command says what to make. If not, a model may be given all its maps."""
+    return bool(arguments.map) or arguments.engine is not None or is_on(arguments, "sheet")
 
 
-def bake_of(arguments: Namespace, work: Work, seed: int | None) -> Bake:
-    options = cast(BakeOptions, {**given(arguments, *_PASSED), **work, "seed": seed})
-    return Bake(arguments.file, arguments.size, options)
+def bake_of(
+    arguments: Namespace, work: Work, variant: sweeps.Variant, size: tuple[int, int] | None = None
+) -> Bake:
+    own = {"seed": variant.seed, "params": variant.params}
+    options = cast(BakeOptions, {**given(arguments, *_PASSED), **work, **own})
+    return Bake(arguments.file, size or arguments.size, options)
 
 
 def write(arguments: Namespace, work: Work) -> list[str]:
     """Bakes each variant, and prints the paths of its files. Returns the maps' names."""
+    if is_on(arguments, "sheet"):
+        return _write_sheets(arguments, work)
     bundled = files.format_of(Path(arguments.output or "")) in BUNDLES
     writer = _write_set if arguments.engine is not None or bundled else _write_maps
-    suffixes = variants(arguments.seed)
-    for k, (seed, suffix) in enumerate(suffixes.items()):
-        # The first compiles for them all. If each needs a kernel of its own, that is wasted once.
-        with holding(native.repeats, 1 if k else len(suffixes)):
-            bake = bake_of(arguments, work, seed)
-            kinds = writer(arguments, bake, suffix, [*suffixes.values()])
+    every = sweeps.variants(arguments)
+    for variant in every:
+        with sweeps.compiling(variant, every):
+            bake = bake_of(arguments, work, variant)
+            kinds = writer(arguments, bake, variant.suffix, [each.suffix for each in every])
     # What paints over a model has that model's relief, so it is not told that it has none.
     return [*kinds, "normal"] if arguments.engine and bake.inventory.form.covers else kinds
 
@@ -68,6 +71,23 @@ def checked_engine(arguments: Namespace) -> str:
 def _bake(arguments: Namespace, bake: Bake, kinds: list[str] | None, title: str) -> MapSet:
     with progress_bar(title) as progress:
         return bake.maps(kinds, arguments.engine, progress)
+
+
+def _write_sheets(arguments: Namespace, work: Work) -> list[str]:
+    from . import sheets  # other commands do not wait for Pillow
+
+    kinds: dict[str, None] = {}
+
+    def draw(variant: sweeps.Variant, size: tuple[int, int], progress: Progress) -> MapSet:
+        bake = bake_of(arguments, work, variant, size)
+        bake.finds_edges = False
+        # The main map can change with a parameter, and a sheet compares like with like.
+        maps = bake.maps(arguments.map or list(kinds) or None, None, progress)
+        kinds.update(dict.fromkeys(each.kind for each in maps.values()))
+        return maps
+
+    sheets.write(arguments, bake_of(arguments, work, sweeps.variants(arguments)[0]).size, draw)
+    return list(kinds)
 
 
 def _write_set(arguments: Namespace, bake: Bake, suffix: str, every: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ from ..images import files, inputs
 from ..images.maps import Map
 from ..scene.models import loading
 from ..scene.shapes.mesh import UPS, Mesh
-from . import bake_files, cluster, guard, model_lists
+from . import bake_files, cluster, guard, model_lists, sweeps
 from .arguments import is_folder
 from .console import about, connected, note, reason
 
@@ -31,8 +31,8 @@ def rehearsal(arguments: Namespace) -> Bake:
     checks.choice("backend", arguments.backend, BACKENDS)
     triangle = Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
     tried = _but(arguments, model=triangle, parts=None, up=None)
-    seed = next(iter(bake_files.variants(arguments.seed)))
-    bake = bake_files.bake_of(tried, Work(backend=arguments.backend), seed)
+    first = sweeps.variants(arguments)[0]
+    bake = bake_files.bake_of(tried, Work(backend=arguments.backend), first)
     for name in (*bake.kinds(arguments.map), "color", *arguments.file.extras):
         bake.inventory.depth(name)  # runs the function that gives this map
     return bake
@@ -43,7 +43,7 @@ class ModelBatch:
 
     def __init__(self, arguments: Namespace, models: Sequence[Path]) -> None:
         self._folder = _folder_of(arguments.output)
-        self._whole = arguments.engine is None and not arguments.map
+        self._whole = not bake_files.is_chosen(arguments)
         if self._whole or arguments.engine is not None:
             arguments = _but(arguments, engine=bake_files.checked_engine(arguments))
         self.arguments = arguments
@@ -97,8 +97,8 @@ class ModelBatch:
     def _harms(self, name: str) -> bool:
         """The files in a model's own folder step aside by themselves."""
         try:
-            for suffix in bake_files.variants(self.arguments.seed).values():
-                inputs.check(Path(self._output(name + suffix if self._whole else name)))
+            for variant in sweeps.variants(self.arguments):
+                inputs.check(Path(self._output(name + variant.suffix if self._whole else name)))
         except inputs.WasRead:
             return True
         return False
