@@ -25,7 +25,7 @@ def paths(monkeypatch):
         return found
 
     def counted(driver, film, samples, progress):
-        taken.append(film.pixels * samples)
+        taken.append(film.pixels * samples - film.paths)
         render(driver, film, samples, progress)
 
     monkeypatch.setattr(adaptive, "_trial", uncounted)

@@ -34,12 +34,11 @@ EXPECTED_SAMPLES = 5
 _COUNTS = 1, 5, 8, 13, 21, 34
 _TRUTH = 55
 _RANKS = 24  # each is √2 times as rough as the one before
-_SMOOTHEST = 1.0  # in levels of 255
-_EDGE = _RANKS  # the rank of a texel that lacks neighbours, and gets the usual samples
+_EDGE = _RANKS  # for a texel that lacks neighbours, and gets the usual samples. A gap is next.
 _REACH = 2
 _TRIAL, _TRIAL_OF_A_RANK = 8192, 384
 _MARGIN = 0.8  # of the mean square error, since the trial only estimates it
-_BAND, _CHUNK = 2**17, 2**19  # texels at a time
+_BAND, _CHUNK = 2**17, 2**20  # texels at a time
 
 
 class Channel(NamedTuple):
@@ -61,30 +60,28 @@ class Channel(NamedTuple):
 
 
 def ranked(centres: Floats, channels: Sequence[Channel], workers: int) -> Ranks:
-    """Each texel's rank. `centres`, of shape (rows, columns, channels), become means in place."""
-    rows, columns, _ = centres.shape
-    ranks = np.full((rows, columns), _EDGE, np.uint8)
-    if min(rows, columns) <= 2 * _REACH:
-        return ranks
-    count = max(_BAND // columns, 64)
-    bands = [(top, min(top + count, rows - _REACH)) for top in range(_REACH, rows - _REACH, count)]
-    # Copies, since the bands beside each one change meanwhile.
-    rims = [(centres[a - _REACH : a].copy(), centres[b : b + _REACH].copy()) for a, b in bands]
+    """Each texel's rank. `centres` has the shape (rows, columns, channels)."""
+    ranks = np.full(centres.shape[:2], _EDGE, np.uint8)
 
-    def rank(band: tuple[int, int], rim: tuple[Floats, Floats]) -> None:
-        own = centres[slice(*band)]
-        roughness = np.zeros((len(own), columns - 2 * _REACH), np.float32)
+    @np.errstate(all="ignore")
+    def rank(band: slice) -> None:
+        wide, inner = centres[band.start - _REACH : band.stop + _REACH], ranks[band, _REACH:-_REACH]
+        roughness = np.ones(inner.shape, np.float32)  # less than one level is as good as smooth
         for k, channel in enumerate(channels):
-            plane = np.concatenate([rim[0][..., k], own[..., k], rim[1][..., k]])
-            if plane.min() < plane.max():
+            if (plane := wide[..., k].copy()).min() < plane.max():
                 np.fmax(roughness, _roughness(channel.levels(plane)), out=roughness)
-                own[:, _REACH:-_REACH, k] = _box_means(plane[1:-1, 1:-1])
-        steps = 2 * np.log2(np.clip(roughness / _SMOOTHEST, 1, 2 ** (_RANKS / 2 - 0.25)))
-        ranks[slice(*band), _REACH:-_REACH] = steps
+        inner[...] = np.minimum(2 * np.log2(roughness), _RANKS - 1)
 
     with pool(workers) as threads:
-        list(threads.map(np.errstate(all="ignore")(rank), bands, rims))
+        list(threads.map(rank, _bands(ranks)))
     return ranks
+
+
+def _bands(texels: NDArray[np.generic]) -> list[slice]:
+    """Of the rows whose texels have all their neighbours."""
+    rows, columns = texels.shape
+    count, end = max(_BAND // columns, 64), rows - _REACH if columns > 2 * _REACH else 0
+    return [slice(top, min(top + count, end)) for top in range(_REACH, end, count)]
 
 
 def _roughness(levels: Floats) -> Floats:
@@ -110,47 +107,75 @@ def _box_means(centres: Floats) -> Floats:
     return np.add(means, own, out=means)
 
 
-def beside_gaps(ranks: Ranks, covered: Indices) -> Ranks:
-    """The ranks of a model's `covered` texels. Padding is no neighbour to judge by."""
-    gaps = np.ones(ranks.shape, bool)
+def with_gaps(ranks: Ranks, covered: Indices) -> Ranks:
+    """For a model, whose padding needs no samples and is no neighbour to judge by."""
+    near = gaps = np.ones(ranks.shape, bool)
     gaps.flat[covered] = False
     for axis in (0, 1) * _REACH:
-        gaps = gaps | np.roll(gaps, 1, axis) | np.roll(gaps, -1, axis)
-    return np.where(gaps, np.uint8(_EDGE), ranks).ravel()[covered]
+        near = near | np.roll(near, 1, axis) | np.roll(near, -1, axis)
+    return np.where(near, gaps + np.uint8(_EDGE), ranks)
 
 
-def refine(means: Floats, ranks: Ranks, channels: Sequence[Channel], sample: Sample) -> None:
-    """`means` has a row for each texel, and is changed in place."""
-    sizes = np.array([np.count_nonzero(ranks == rank) for rank in range(_RANKS + 1)])
-    errors, goal = _trial(means, ranks, sizes, channels, sample)
-    counts = np.append(_cheapest(errors, goal, sizes[:_EDGE]), USUAL_SAMPLES).astype(np.uint8)
-    done, total = 0, int(np.sum(sizes * counts, where=counts > 1, dtype=np.int64))
-    for start in range(0, len(ranks), 2 * _CHUNK):
-        wanted = counts[ranks[start : start + 2 * _CHUNK]]
-        for count in sorted(set(counts.tolist()) - {1}):
-            if len(texels := start + np.flatnonzero(wanted == count)):
+def refine(
+    centres: Floats, ranks: Ranks, channels: Sequence[Channel], sample: Sample, workers: int
+) -> None:
+    """Turns `centres` into means, in place. A texel holds its centre until it is sampled."""
+    sizes = np.array([np.count_nonzero(ranks == rank) for rank in range(_EDGE + 1)])
+    errors, goal = _trial(centres, ranks, sizes, channels, sample)
+    counts = np.array([*_cheapest(errors, goal, sizes[:_EDGE]), USUAL_SAMPLES, 0], np.uint8)
+    wanted, means = counts[ranks], centres.reshape(-1, len(channels))
+    _smooth(centres, wanted == 1, workers)
+    done, total = 0, int(np.sum(sizes * counts[:-1], where=counts[:-1] > 1, dtype=np.int64))
+    for start in range(0, len(means), _CHUNK):
+        chunk = wanted.ravel()[start : start + _CHUNK]
+        for count in sorted(set(counts.tolist()) - {0, 1}):
+            if len(texels := start + np.flatnonzero(chunk == count)):
                 before, done = done, done + count * len(texels)
                 first, last = (_TRIED + (1 - _TRIED) * (x / total) for x in (before, done))
-                means[texels] = sample(texels, count, (first, last))
+                _whole(means)[texels] = _whole(sample(texels, count, (first, last)))
+
+
+def _whole(texels: Floats) -> NDArray[np.void]:
+    """A view with one item for all of a texel's channels, which NumPy moves much faster."""
+    return texels.view(f"V{texels[0].nbytes}")[:, 0]
+
+
+def _smooth(centres: Floats, chosen: NDArray[np.bool], workers: int) -> None:
+    """Gives the chosen texels the means that their neighbours' centres imply."""
+    bands = [band for band in _bands(chosen) if chosen[band].any()]
+    # Copies, since the bands beside each one change meanwhile.
+    rims = [centres[[band.start - 1, band.stop]] for band in bands]
+
+    def smooth(band: slice, rim: Floats) -> None:
+        wide = np.concatenate([rim[:1], centres[band], rim[1:]])
+        for k, row in enumerate(range(band.start, band.stop)):  # which keeps it in cache
+            means = _box_means(wide[k : k + 3])[0]
+            np.copyto(_whole(centres[row, 1:-1]), _whole(means), where=chosen[row, 1:-1])
+
+    with pool(workers) as threads:
+        list(threads.map(smooth, bands, rims))
 
 
 def _trial(
-    means: Floats, ranks: Ranks, sizes: Indices, channels: Sequence[Channel], sample: Sample
+    centres: Floats, ranks: Ranks, sizes: Indices, channels: Sequence[Channel], sample: Sample
 ) -> tuple[Doubles, Doubles]:
     """What each rank adds to each map's mean square error, as [count, rank, map]; and the goal."""
-    tried = []
+    tried, all_texels = [], int(sizes.sum())
     for rank, size in enumerate(sizes[:_EDGE].tolist()):
-        count = min(size, max(_TRIAL * size // len(ranks), _TRIAL_OF_A_RANK))
+        count = min(size, max(_TRIAL * size // all_texels, _TRIAL_OF_A_RANK))
         # One from each of so many equal runs, at no place that a pattern is likely to repeat with.
         places = (np.arange(count) + np.arange(count) * 0.618034 % 1) * (size / max(count, 1))
         tried.append(np.flatnonzero(ranks == rank)[places.astype(np.intp)])
     texels, lengths = np.concatenate(tried), list(map(len, tried))
-    of_rank = np.repeat(np.diag(sizes[:_EDGE] / np.maximum(lengths, 1) / len(ranks)), lengths, 1)
+    of_rank = np.repeat(np.diag(sizes[:_EDGE] / np.maximum(lengths, 1) / all_texels), lengths, 1)
     of_map = np.equal.outer([channel.map for channel in channels], np.arange(channels[-1].map + 1))
 
     def levels(count: int) -> Doubles:
-        sampled = count > 1 and len(texels)
-        values = sample(texels, count, (CENTRES, CENTRES)) if sampled else means[texels]
+        if count > 1 and len(texels):
+            values = sample(texels, count, (CENTRES, CENTRES))
+        else:
+            (rows, columns), (down, right) = np.divmod(texels, ranks.shape[1]), np.mgrid[-1:2, -1:2]
+            values = _box_means(centres[rows + down[..., None], columns + right[..., None]])[0, 0]
         with np.errstate(all="ignore"):
             found = [channel.levels(x) for channel, x in zip(channels, values.T, strict=True)]
         return np.nan_to_num(found).T.astype(float)
@@ -166,7 +191,7 @@ def _trial(
 
 def _cheapest(errors: Doubles, goal: Doubles, sizes: Indices) -> Indices:
     """For each rank, one of the counts. It keeps making the step that gains most for its cost."""
-    costs = np.outer([0, *_COUNTS[1:]], sizes)
+    costs = np.outer([count - count % 2 for count in _COUNTS], sizes)  # odd ones have the centre
     chosen, each = np.zeros(len(sizes), np.intp), np.arange(len(sizes))
     while np.any(short := (now := errors[chosen, each]).sum(axis=0) > goal):
         gains, more = ((now - errors) / goal) @ short, costs - costs[chosen, each]

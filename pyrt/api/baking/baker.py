@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ...backends.driver import Driver, Progress, warn_of_range
 from ...backends.executors import pool
 from ...backends.film import Film
+from ...backends.planner import Tile
 from ...images import alpha
 from ...images.filters import Floats
 from ...images.maps import LOBES, SRGB, Map
@@ -175,24 +176,27 @@ class Baker:
                 lambda done, total: report(round(_STEPS * mix(first, last, done / total)), _STEPS)
             )
 
+        driver.expect(film.pixels * adaptive.EXPECTED_SAMPLES)
+        driver.render(film, 1, within(0, adaptive.CENTRES))
+        canvas, workers = job.integrator.canvas, self.settings.workers
+        centres, covered = canvas.developed(film.sums.reshape(film.shape)), canvas.covered
+        by_texel = centres.reshape(-1, film.shape[2])
+
         def sample(texels: adaptive.Indices, count: int, span: tuple[float, float]) -> Floats:
             some = Film(len(texels), 1, film.shape[2])
-            driver.take(job.at(texels, count))
+            if count % 2:
+                some.store(Tile(0, len(texels)), range(1), by_texel.take(texels, axis=0))
+            driver.take(job.at(texels if covered is None else covered.searchsorted(texels), count))
             driver.render(some, count, within(*span))
             return some.develop(last=True).reshape(len(texels), -1)
 
-        driver.expect(film.pixels * adaptive.EXPECTED_SAMPLES)
-        driver.render(film, 1, within(0, adaptive.CENTRES))
-        canvas, means = job.integrator.canvas, film.sums
-        centres = canvas.developed(means.reshape(film.shape))
         channels = list(self._channels(specs, centres))
-        ranks = adaptive.ranked(centres, channels, self.settings.workers)
-        if (covered := canvas.covered) is not None:
-            ranks = adaptive.beside_gaps(ranks, covered)
-            means[: len(covered)] = centres.reshape(-1, len(channels))[covered]
-        del centres
-        adaptive.refine(means, ranks.ravel(), channels, sample)
-        return means.reshape(film.shape)
+        ranks = adaptive.ranked(centres, channels, workers)
+        ranks = ranks if covered is None else adaptive.with_gaps(ranks, covered)
+        adaptive.refine(centres, ranks, channels, sample, workers)
+        if covered is not None:
+            film.sums[: len(covered)] = by_texel[covered]
+        return film.sums.reshape(film.shape)
 
     def _channels(self, specs: Sequence[MapSpec], centres: Floats) -> Iterator[adaptive.Channel]:
         planes = iter(np.moveaxis(centres[::7, ::7], 2, 0))

@@ -127,15 +127,21 @@ class BakeJob(Job):
     def __init__(self, reader: MapReader, samples: int) -> None:
         picture: Any = reader
         super().__init__(picture, *reader.canvas.film)
-        self.samples, self.texels = np.uint32(samples), _EVERY_TEXEL
+        self.samples, self.first, self.texels = np.uint32(samples), np.uint32(0), _EVERY_TEXEL
 
     def at(self, texels: NDArray[np.integer], samples: int) -> BakeJob:
-        """A job with the same kernel, whose pixels are these texels of the canvas's film."""
-        return self._but(texels=Buffer("texels", texels), samples=np.uint32(samples))
+        """A job with the same kernel, whose pixels are these texels of the canvas's film.
+
+        Of an odd number of samples, the first is the texel's centre.
+        """
+        count, first = np.uint32(samples), np.uint32(samples // 2)
+        return self._but(texels=Buffer("texels", texels), samples=count, first=first)
 
     def spawn(self, pixel: Field, sample: Field) -> Step:
         canvas, sanitizer = self.integrator.canvas, Sanitizer()
         pixel = np.where(length(self.texels) > 0, lookup(self.texels, pixel)[0], pixel)
+        sample = sample + self.first
+        sample = sample - self.samples * (sample >= self.samples)
         texel = canvas.texel(*self.column_and_row(pixel), *_Pattern(self.samples, sample).next_2d())
         light = tuple(map(sanitizer.finite, self.integrator.light(texel)))
         return Step((), light, np.False_, sanitizer.faults)
