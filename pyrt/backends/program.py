@@ -91,14 +91,21 @@ class Program:
 def _merge_equal(bounce: TracedStep, columns: list[Node], starts: list[Node]) -> TracedStep:
     """Columns that start equal and stay equal are one column: grey scenes carry one weight."""
     groups: list[Hashable] = list(starts)
+    order = [node for node in walk(bounce.columns) if node.args]
     while True:
         leaders: dict[Hashable, Node] = {}
-        same = {c: leaders.setdefault(g, c) for c, g in zip(columns, groups, strict=True)}
-        nodes = substitute(leaves(bounce), {a: b for a, b in same.items() if a is not b})
-        merged = unflatten(bounce, nodes)
-        groups = list(zip(groups, merged.columns, strict=True))
+        pairs = zip(columns, groups, strict=True)
+        same = {c: first for c, g in pairs if (first := leaders.setdefault(g, c)) is not c}
+        if not same:
+            return bounce
+        # Each node's first equal, if those columns were one. That is quicker than making the nodes.
+        equals, firsts = dict(same), dict[Hashable, Node]()
+        for node in order:
+            parts = node.op, node.type, node.attr, *map(equals.get, node.args, node.args)
+            equals[node] = firsts.setdefault(parts, node)
+        groups = list(zip(groups, map(equals.get, bounce.columns, bounce.columns), strict=True))
         if len(set(groups)) == len(leaders):
-            return merged
+            return unflatten(bounce, substitute(leaves(bounce), same))
 
 
 def _needed(bounce: TracedStep, columns: list[Node]) -> list[int]:

@@ -17,6 +17,7 @@ from ..errors import checks
 from ..errors.explaining import SourceError, explain
 from ..errors.notices import Listener, listening
 from ..integrator.flat import Flat
+from ..library import presets
 from ..library.params import SEED, Param, parse_all
 from ..library.texture_file import TextureFile, from_text
 from ..library.view import View
@@ -144,7 +145,7 @@ class Playground:
             **image,
             **tuned.settings(),
             "haste": HASTE,
-            "audit": not request.get("original"),
+            "audit": not (request.get("original") or file.bundled),
         }
         picture = tuned.picture()
         if isinstance(picture, Flat):  # a scene may give one too, and then has no camera
@@ -158,6 +159,7 @@ class Playground:
             self._key, self._quiet = None, False
             self._file = from_text(request["code"], request["name"])
             self._file.steady = True
+            self._file.bundled = presets.is_own(self._file.name, request["code"])
             self._key, self._preamble = key, self.output.text
             self._carried = [request["values"], request["options"], *request["cameras"].values()]
         if len(self._file.params) > MAX_PARAMS:
@@ -183,7 +185,8 @@ class Playground:
         seed = SEED.parse(request["seed"]) if "seed" in request else None
         values = file.values(self._usable(file.params, request["values"], reply), seed)
         tried = not (original or self._quiet or View(file).names == ("scene",))
-        if tried:
+        # A preset prints nothing and has no slip, and only a model needs to know if it covers.
+        if tried and (models.names(request) or not file.bundled):
             self._try(file, file.definition(values), scattered(TRIAL_POINTS))
         self.output.mute()
         fitted, model_params, model_values = models.choose(file, request, reply)

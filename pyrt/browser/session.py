@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -47,10 +48,19 @@ class Session:
     ) -> None:
         """Renders a picture to the end, unless another request cancels it."""
         self.claim()
-        self.render = Render(picture, settings, self.pool, reply)
-        if begun:
-            await self.render.take_over(begun)
-        await self.render.run()
+
+        def relay(type: str, payload: JsProxy | None = None, **fields: object) -> None:
+            reply(type, payload, **fields)
+            gc.enable()
+
+        gc.disable()  # compiling makes many objects and few cycles, which can wait for the picture
+        try:
+            self.render = Render(picture, settings, self.pool, relay)
+            if begun:
+                await self.render.take_over(begun)
+            await self.render.run()
+        finally:
+            gc.enable()
 
     def claim(self) -> None:
         """Ends the last render. The next will end the caller, even before it has a picture."""

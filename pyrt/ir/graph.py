@@ -51,12 +51,13 @@ class Node:
         self.op, self.type, self.args = op, type, args
         self.attr: Any = attr  # its type follows from `op`, as the head of this file lists
         # The loops whose variables this node reads: it cannot be computed outside them.
-        self.loops: frozenset[Loop] = _NO_LOOPS
+        loops = _NO_LOOPS
         for arg in args:
             if arg.rate > rate:
                 rate = arg.rate
-            if arg.loops:
-                self.loops |= arg.loops
+            if arg.loops and arg.loops is not loops:
+                loops = loops | arg.loops if loops else arg.loops
+        self.loops: frozenset[Loop] = loops
         self.rate: Rate = rate
 
     @property
@@ -168,6 +169,7 @@ class Loop:
 watcher: ContextVar[Callable[[Node], None] | None] = ContextVar("watcher", default=None)
 _NO_LOOPS: frozenset[Loop] = frozenset()
 _interned: dict[tuple[object, ...], ref[Node]] = {}  # WeakValueDictionary doubles a node's cost
+_forget, _CONST = _interned.pop, Rate.CONST  # looked up once, and not for each node
 _LEAST_RATE = {"row": Rate.UNIFORM, "call": Rate.UNIFORM, "loop": Rate.LANE}
 _ONE_F32, _MASK = 0x3F800000, 0xFFFFFFFF
 
@@ -177,8 +179,8 @@ def _intern(op: str, type: Type, args: tuple[Node, ...], attr: object = None) ->
     known = _interned.get(parts)
     node = known() if known else None
     if node is None:
-        node = Node(op, type, args, attr, _LEAST_RATE.get(op, Rate.CONST))
-        _interned[parts] = ref(node, partial(_interned.pop, parts))
+        node = Node(op, type, args, attr, _LEAST_RATE.get(op, _CONST))
+        _interned[parts] = ref(node, partial(_forget, parts))
         if op == "loop":
             node.loops -= {attr}
         if note := watcher.get():

@@ -88,11 +88,14 @@ def sharing_slopes(roots: Sequence[Node]) -> list[Node]:
     order = walk(roots)
     calls = {(node.attr, node.args): node for node in order if node.op == "call"}
     new: dict[Node, Node] = {}
+    changed = new.keys()
     for node in order:
-        args = tuple(new.get(arg, arg) for arg in node.args) if new else node.args
+        args = node.args
+        if not changed.isdisjoint(args):
+            args = tuple(map(new.get, args, args))
         if node.op == "call" and (both := calls.get((_jacobians.get(node.attr), args))):
             new[node] = both
-        elif args != node.args:
+        elif args is not node.args:
             new[node] = graph.with_args(node, args)
     return [new.get(root, root) for root in roots]
 

@@ -1,6 +1,6 @@
 """Cuts long procedures into short ones: a compiler's time grows with the square of their length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from .ir import Kernel, Procedure, Statement, Value
 
@@ -20,12 +20,14 @@ def split(kernel: Kernel, procedure: Procedure) -> list[Procedure]:
     return [*parts, procedure]
 
 
-def mentioned(body: Sequence[Statement]) -> Iterator[Value]:
-    for statement in body:
-        yield from statement.args
-        yield from statement.results
-        if statement.body:
-            yield from mentioned(statement.body)
+def mentioned(body: Sequence[Statement]) -> list[Value]:
+    found: list[Value] = []
+    for _, results, args, _, inner in body:
+        found += args
+        found += results
+        if inner:
+            found += mentioned(inner)
+    return found
 
 
 def _shortened(body: Sequence[Statement], parts: list[Procedure]) -> tuple[list[Statement], int]:

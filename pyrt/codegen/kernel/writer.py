@@ -24,6 +24,12 @@ class Builder:
         self.uniforms: dict[Node, Value] = {}
         self.setup = Procedure("setup")  # computes all that depends only on the inputs
         self._functions: dict[Function, Procedure] = {}
+        self._constants: dict[Node, Value] = {}
+
+    def constant(self, node: Node) -> Value:
+        if node not in self._constants:
+            self._constants[node] = Value(node.type, node.attr)
+        return self._constants[node]
 
     def function(self, function: Function) -> Procedure:
         if function not in self._functions:
@@ -130,11 +136,11 @@ class Writer:
         return node.rate <= self._hoisted or node in self.values or node in self._inputs
 
     def _value(self, node: Node) -> Value:
-        if node.op == "const" and node not in self._inputs:
-            return Value(node.type, node.attr)
         if node.rate > self._hoisted and node in self.values:
             value: Value = self.values[node]
             return value
+        if node.op == "const" and node not in self._inputs:
+            return self._builder.constant(node)
         shared = self._staged if node.rate == Rate.STAGE else self._builder.uniforms
         if node not in shared:
             shared[node] = self._kernel.share(Value(node.type), alike=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ...ir.ops import DTYPES, F32, I32, U32
@@ -48,6 +49,7 @@ _OPCODES: dict[str, tuple[int | None, int | None, int | None]] = {
 _RELAXED_TRUNCATE, _RELAXED_SELECT = simd(0x101), simd(0x10B)
 _PLAIN = {"splat": w.SPLAT, "first": w.extract(0), "bitcast": b""}
 _EXPRESSIONS = frozenset([*_OPCODES, *_PLAIN, "select"])
+_ONE_OPCODE = frozenset(_OPCODES) - {"shl", "shr", "udiv", "convert"}
 _TYPES: dict[Kind, bytes] = {INT: w.INT, **dict.fromkeys(DTYPES, w.VECTOR)}
 
 
@@ -66,9 +68,10 @@ def print_module(kernel: Kernel) -> Module:
     return Module(w.module(functions, exports, constants.start, bytes(constants.data)), heap_at)
 
 
-def _opcode(op: str, operand: Value) -> bytes:
-    code = _OPCODES[op][(operand.kind != F32) + (operand.kind == U32)]
-    assert code is not None, f"no {op} for {operand.kind}"
+@cache
+def _opcode(op: str, kind: Kind) -> bytes:
+    code = _OPCODES[op][(kind != F32) + (kind == U32)]
+    assert code is not None, f"no {op} for {kind}"
     return simd(code)
 
 
@@ -81,9 +84,8 @@ def _last_uses(body: Sequence[Statement], kept: Sequence[Value]) -> list[list[Va
     seen, ending = set(kept), []
     for statement in reversed(body):
         last = []
-        for value in (
-            mentioned([statement]) if statement.body else (*statement.args, *statement.results)
-        ):
+        _, results, args, _, inner = statement
+        for value in dict.fromkeys(mentioned([statement])) if inner else (*args, *results):
             if value not in seen:
                 seen.add(value)
                 last.append(value)
@@ -159,6 +161,7 @@ class _Function:
     def _block(self, body: Sequence[Statement], kept: Sequence[Value] = ()) -> bytes:
         """A value that the block defines gives up its local after the last statement to use it."""
         ending, locals_, free, types = _last_uses(body, kept), self._locals, self._free, self._types
+        push = self._pushes.__getitem__
         code, own, gathered, latest = [], set(), False, None
         for k, statement in enumerate(body):
             op, results, values = statement[:3]
@@ -167,7 +170,7 @@ class _Function:
                     locals_[value] = local = self._local(_TYPES[value.kind])
                     self._pushes[value] = w.get(local)
                     own.add(value)
-            args = [self._pushes[value] for value in values]
+            args = list(map(push, values))
             if op in _EXPRESSIONS:
                 code.append(self._put(results[0], self._expression(op, values, args)))
                 latest = k if results[0].kind == F32 else latest
@@ -206,6 +209,8 @@ class _Function:
 
     def _expression(self, op: str, values: Sequence[Value], args: list[bytes]) -> bytes:
         first, last = values[0], values[-1]
+        if op in _ONE_OPCODE and first.kind != INT:  # as most are
+            return b"".join(args) + _opcode(op, first.kind)
         if op in _PLAIN:
             return args[0] + _PLAIN[op]
         if first.kind == INT:
@@ -214,7 +219,7 @@ class _Function:
         if op == "select":
             return self._select(values[1], last, args)
         if op in ("shl", "shr") and last.bits is not None:
-            return args[0] + integer(last.bits) + _opcode(op, first)
+            return args[0] + integer(last.bits) + _opcode(op, first.kind)
         if op in ("shl", "shr", "udiv"):  # SIMD has none of these lane by lane
             shift = w.SHR_SIGNED if first.kind == I32 else w.SHR
             scalar = {"shl": w.SHL, "shr": shift, "udiv": w.DIVIDE}[op]
@@ -222,7 +227,7 @@ class _Function:
             return args[0] + b"".join(lane + w.replace(k) for k, lane in enumerate(lanes))
         if op == "convert" and first.kind == F32 and self._relaxed:
             return args[0] + _RELAXED_TRUNCATE
-        return b"".join(args) + _opcode(op, first)
+        return b"".join(args) + _opcode(op, first.kind)
 
     def _select(self, a: Value, b: Value, args: list[bytes]) -> bytes:
         """A blend is three micro-operations on recent x86; with constants, fewer will do."""

@@ -42,6 +42,11 @@ NAMES = (
 )
 
 
+def is_own(name: str, text: str) -> bool:
+    """Whether a file is a preset, unchanged."""
+    return name in NAMES and text == source(name)
+
+
 def source(name: str) -> str:
     """The text of a preset's file."""
     spelled = "_".join(str(name).replace("-", " ").split())
