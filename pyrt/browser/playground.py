@@ -18,6 +18,7 @@ from ..errors.explaining import SourceError, explain
 from ..errors.notices import Listener, listening
 from ..integrator.flat import Flat
 from ..library import presets
+from ..library.haste import Haste, hurried
 from ..library.params import SEED, Param, parse_all
 from ..library.texture_file import TextureFile, from_text
 from ..library.view import View
@@ -25,6 +26,7 @@ from ..maths.vec import Vec3
 from ..shading.definition import Definition
 from ..shading.interaction import scattered
 from ..shading.raster_settings import blank_rasters
+from ..tracing.recording import holding
 from . import options
 from . import playground_models as models
 from .playground_compression import Compression
@@ -39,6 +41,7 @@ from .session import Request, Session
 MAX_PARAMS = 100
 TRIAL_POINTS = 5
 HASTE = 3  # a slider's picture is due in 60 ms, and also waits for the tiles under way
+SETTLING = 0.8  # seconds for which a displaced view shows a coarse mesh
 QUIET = 0.4  # seconds of a request, before its rasters show their progress
 RESERVE = 2**22  # bytes with which to report that there are no more
 
@@ -141,13 +144,18 @@ class Playground:
 
         if view == "scene":  # its textures have had no trial, so they print as they are traced
             self.output.listen(reply, self.output.text)
-        settings = {
+        settings: dict[str, object] = {
             **image,
             **tuned.settings(),
             "haste": HASTE,
             "audit": not (request.get("original") or file.bundled),
         }
-        picture = tuned.picture()
+        with holding(hurried, haste := Haste()):
+            picture = tuned.picture()
+        if haste.is_coarse:  # a slider that is still moving waits for no fine mesh
+            await session.show(picture, {**settings, "seconds": SETTLING, "audit": False}, relay)
+            await session.turn()
+            picture, settings["sketch"] = tuned.picture(), False
         if isinstance(picture, Flat):  # a scene may give one too, and then has no camera
             reply("flat")
         await session.show(picture, settings, relay)

@@ -51,7 +51,8 @@ class Render:
     """`settings` holds a seed, and the values of `options.image_params`.
 
     With `haste` among them, the first picture comes that many times sooner, and coarser. With
-    `audit`, the user's code is compared with NumPy. `tone` is the display transform.
+    `audit`, the user's code is compared with NumPy. `tone` is the display transform. It ends
+    early after so many `seconds`, and begins at full size if `sketch` is false.
     """
 
     def __init__(
@@ -109,17 +110,20 @@ class Render:
     async def _passes(self) -> None:
         speed = 1 / (1 / self._schedule.speed(self.backend) + self._filter_seconds())
         size = sketch_size(*self.size, speed / self._settings.get("haste", 1))
-        if size and not self.samples:
+        if size and not self.samples and self._settings.get("sketch", True):
             await self._sketch(size)
         if self._chooser.awaited:
             await self._prepare()
         total, done = self._settings["samples"], self._done
         still_at, is_audited = perf_counter() + STILL, not self._settings.get("audit")
+        end = perf_counter() + self._settings.get("seconds", math.inf)
         while done.samples < total:
             await self._hand_over()
             # The pool cuts a pass into tiles itself, so each task is a whole pass.
             for task in self._schedule.tasks(self.backend, done, total, done.pixels, self._tempo):
                 await self._pass(task)
+                if perf_counter() > end:
+                    return
                 is_still = done.samples == total or perf_counter() > still_at
                 if is_still or not self._resumed.is_set():
                     await self._check_gpu()
