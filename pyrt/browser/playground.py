@@ -6,7 +6,7 @@ import asyncio
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from time import perf_counter
 from typing import Any
 
@@ -165,9 +165,8 @@ class Playground:
         self.output.listen(reply, self._preamble if key == self._key else "")
         if key != self._key:
             self._key, self._quiet = None, False
-            self._file = from_text(request["code"], request["name"])
-            self._file.steady = True
-            self._file.bundled = presets.is_own(self._file.name, request["code"])
+            code, name = request["code"], request["name"]
+            self._file = _preset(name) if presets.is_own(name, code) else _steady(code, name)
             self._key, self._preamble = key, self.output.text
             self._carried = [request["values"], request["options"], *request["cameras"].values()]
         if len(self._file.params) > MAX_PARAMS:
@@ -265,6 +264,26 @@ class Playground:
                 fault = SourceError(reason, request["name"], fault.line)
             reply("fault", line=fault.line, reason=fault.reason, spent=spent)
             raise ValueError(str(fault) if fault.line else _sentence(fault.reason)) from None
+
+
+def _steady(code: str, filename: str) -> TextureFile:
+    file = from_text(code, filename)
+    file.steady = True
+    return file
+
+
+@cache
+def _preset(filename: str) -> TextureFile:
+    """It runs once, so a visitor who comes back to it finds its kernel.
+
+    A trace with other whole numbers shows which constants follow them, before a slider does.
+    """
+    file = _steady(presets.source(filename.removesuffix(".py")), filename)
+    file.bundled = True
+    counts = [p for p in file.params if p.kind == "int" and p.name not in ("seed", "period")]
+    if counts:
+        file.graph({param.name: param.default + 1 for param in counts}).templated()
+    return file
 
 
 def _relay_of_work(reply: Reply) -> Listener:

@@ -9,9 +9,13 @@ import pyrt
 from pyrt.backends import engine, wasm
 from pyrt.backends.program import trace_cached
 from pyrt.integrator import Job
+from pyrt.library import displacement
+from pyrt.library.haste import Haste, hurried
+from pyrt.library.slices import Slice
 from pyrt.library.texture_file import TextureFile
 from pyrt.library.view import View
 from pyrt.noise import Perlin, Simplex, Value, Worley, fbm, hash, noise1d
+from pyrt.tracing.recording import holding
 
 
 def seeded(p, seed=0):
@@ -67,3 +71,24 @@ def test_a_template_draws_what_each_whole_number_would(texture, view, most):
         programs.add(trace_cached(job))
         np.testing.assert_allclose(*pictures, atol=1e-3)
     assert len(programs) <= most
+
+
+def test_a_hurried_displacement_is_coarse_only_until_the_fine_mesh_is_at_hand():
+    def ridges(p, count=3, depth=0.1):
+        return pyrt.Diffuse(0.5, bump=depth * np.sin(count * p.x))
+
+    def sheet(count, depth):
+        material = file.graph({"count": count, "depth": depth}).templated()
+        with holding(hurried, haste := Haste()):
+            mesh = displacement.plane(material, region, True)
+        x, y, _ = mesh.vertices.T
+        np.testing.assert_allclose(y, depth * np.sin(count * x), atol=1e-5)
+        return material, haste.is_coarse, len(mesh.faces)
+
+    file, region = TextureFile("ridges", {"texture": ridges}), Slice("xz", 2, 2, 0.0)
+    file.steady = True
+    for count, depth in (3, 0.1), (4, 0.1), (5, 0.2):
+        material, is_coarse, faces = sheet(count, depth)
+        assert is_coarse
+    displacement.plane(material, region, True)
+    assert sheet(5, 0.2)[1:] == (False, 16 * faces)

@@ -173,3 +173,14 @@ def test_reset_and_stop_stop_the_clock(playground):
 
 def test_the_solar_system_promises_no_click_here():
     assert "click" not in DEMOS["solar"].file.text.lower()
+
+
+def test_a_displaced_view_ends_on_the_fine_mesh_of_each_whole_number(playground):
+    code = (
+        'import numpy as np, pyrt\nVIEW = {"name": "plane", "options": {"displace": True}}\n'
+        "def texture(p, ribs: int = 150):\n"
+        "    return pyrt.Diffuse(0.7, bump=0.3 * np.sin(ribs * p.uv.x))\n"
+    )
+    assert playground.run(code) == "done"
+    playground.slide("Ribs", 170)
+    assert abs(playground.shown() - desktop(code, values={"ribs": 170})).mean() < 1

@@ -195,7 +195,6 @@ export function mount({ main, runtime, signal }) {
     dropped = "";
     showOriginal(false);
     runner.reset(sketch.files ?? {}, origin === "example" ? sketch.code : undefined);
-    editor.open(sketch.code);
     panel.clear(sketch);
     shelf.show();
     inspector.refresh(false);
@@ -208,6 +207,7 @@ export function mount({ main, runtime, signal }) {
     }
     if (origin === "example") run();
     else view.canvas.getContext("2d")?.clearRect(0, 0, view.canvas.width, view.canvas.height);
+    editor.open(sketch.code); // last, so that Python is at work meanwhile
   };
 
   view.controls = () => [image, panel.params.controls, panel.options.controls];

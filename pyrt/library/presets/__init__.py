@@ -42,8 +42,9 @@ NAMES = (
 )
 
 
-def is_own(name: str, text: str) -> bool:
+def is_own(filename: str, text: str) -> bool:
     """Whether a file is a preset, unchanged."""
+    name = filename.removesuffix(".py")
     return name in NAMES and text == source(name)
 
 
