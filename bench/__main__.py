@@ -13,6 +13,7 @@ PAGE = ROOT / "docs/performance.md"
 USUAL = (
     "bake_waits",
     "model_waits",
+    "tuning_waits",
     "speed",
     "denoise",
     "startup",

@@ -19,7 +19,6 @@ from .release import COMMIT, environment, released, run
 SEEDED = "bricks", "granite", "walnut", "lava", "terrain"
 CHOSEN = "walnut", "bricks", "rust", "lava", "planks", "terrain", "tiles", "cobblestones"
 SLID = {"bricks": "rows", "planks": "rows", "tiles": "count"}
-SEEDS = ("seed",) * 2
 QUIET_MS = 5000  # for the spare Python to finish starting
 GLANCE_MS = 700  # the last render is under way, as when a person looks and goes on
 
@@ -90,10 +89,10 @@ def in_playground(browser: Browser, site: Path) -> Times:
         for name in CHOSEN:
             times["preset"].append(act(page, name))
             if name in SLID:
-                times["integer"] += [act(page, slider, 1) for slider in (SLID[name],) * 2 + SEEDS]
+                times["integer"] += [act(page, slider, 1) for slider in (SLID[name], "seed") * 2]
         page.evaluate("document.querySelector('#options-displace').click()")
         act(page, "scale", 5)
-        times["displaced"] += [act(page, "scale", 5) for _ in range(3)]
+        times["displaced"] += [act(page, "scale", 5) for _ in range(2)]
     return times
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pyodide.ffi import JsProxy
@@ -282,7 +282,7 @@ def _preset(filename: str) -> TextureFile:
     file.bundled = True
     counts = [p for p in file.params if p.kind == "int" and p.name not in ("seed", "period")]
     if counts:
-        file.graph({param.name: param.default + 1 for param in counts}).templated()
+        file.graph({param.name: cast(int, param.default) + 1 for param in counts}).templated()
     return file
 
 
