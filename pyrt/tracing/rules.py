@@ -12,6 +12,8 @@ from .dtypes import FLOATS, astype, cast, code_of, code_of_dtype, typed, where
 from .mutation import overwrite
 from .symbolic import LIMITS, Field
 from .tracer import RULES, Rule, TraceError, Tracer, common_type, is_traced, primitive, type_of
+from .vectors.axes import dtype_of
+from .vectors.reductions import converted
 
 
 def _float(x: Field) -> Field:
@@ -109,6 +111,56 @@ def _tanh(x: Field) -> Field:
     return where(abs(x) < 0.1, series, 1 - 2 / (np.exp(2 * np.clip(x, -10.0, 10.0)) + 1))
 
 
+def _arcsinh(x: Field) -> Field:
+    """The series keeps a small x from rounding away, and a large one is not squared."""
+    series = x * softmath.polynomial(x * x, 1, -1 / 6, 3 / 40, -5 / 112, 35 / 1152)
+    size, is_large = abs(x), abs(x) > 4096
+    value: Field = np.log(where(is_large, size, size + np.sqrt(x * x + 1)))
+    value = where(is_large, value + math.log(2), value)
+    return where(size < 0.25, series, where(x < 0, -value, value))
+
+
+def _logaddexp(a: Field, b: Field) -> Field:
+    """With no `max` or `abs`, whose slopes would be wrong where the two are equal."""
+    high, low = where(a > b, a, b), where(a > b, b, a)
+    gap = where((a == b) & np.isinf(high), 0.0, low - high)
+    return high + np.log1p(np.exp(gap))
+
+
+def _sinc(x: Field) -> Field:
+    """Near 0 the quotient's slope cancels to noise, so a series takes over."""
+    y = math.pi * converted(x, np.result_type(x.dtype, 1.0))
+    series = softmath.polynomial(y * y, 1, -1 / 6, 1 / 120, -1 / 5040, 1 / 362880)
+    return where(abs(y) < 0.5, series, np.sin(y) / y)
+
+
+def _polyval(p: Field, x: Field) -> Field:
+    """By Horner's rule. The coefficients may be parameters, or fields."""
+    is_listed = isinstance(p, list | tuple) and is_traced(*p)
+    if not is_traced(x) or is_traced(p) or not (is_listed or np.ndim(p := np.asarray(p)) == 1):
+        raise TraceError("np.polyval compiles with a list of coefficients, and then the points.")
+    dtype, x = dtype_of(p), converted(x, x.dtype)
+    value: Field = np.zeros_like(x)
+    if len(p) and code_of(x) in FLOATS:
+        value = where(np.isfinite(x), value, math.nan)  # NumPy begins with 0 × x
+    for k, coefficient in enumerate(p):
+        value = (value * x if k else value) + converted(coefficient, dtype)
+    return value
+
+
+def _isclose(
+    a: Field, b: Field, rtol: Field = 1e-5, atol: Field = 1e-8, equal_nan: bool = False
+) -> Field:
+    if code_of(a) in FLOATS or code_of(b) in FLOATS or "u8" in (code_of(a), code_of(b)):
+        b = b * 1.0
+        gap = abs(a - b)
+    else:  # large integers that differ can be one float32
+        a, b = cast(a, "i8"), cast(b, "i8")
+        gap = cast(np.maximum(a, b) - np.minimum(a, b), "u8")
+    close = ((gap <= atol + rtol * abs(b * 1.0)) & np.isfinite(b)) | (a == b)
+    return close | (np.isnan(a) & np.isnan(b)) if equal_nan else close
+
+
 def _hypot(x: Field, y: Field) -> Field:
     return np.sqrt(_float(x) ** 2 + _float(y) ** 2)
 
@@ -191,6 +243,8 @@ _UFUNCS: dict[np.ufunc, Rule] = {
     np.sinh: lambda x: (np.expm1(x) - np.expm1(-x)) / 2,
     np.cosh: lambda x: (np.exp(x) + np.exp(-x)) / 2,
     np.tanh: _tanh,
+    np.arcsinh: _arcsinh,
+    np.logaddexp: _logaddexp,
     np.arctan2: lambda y, x: softmath.arctan2(_float(y), _float(x)),
     np.arctan: lambda x: np.arctan2(x, 1.0),
     np.arcsin: lambda x: np.arctan2(x, np.sqrt((1 - x) * (1 + x))),
@@ -229,6 +283,11 @@ _FUNCTIONS: dict[Callable[..., object], Rule] = {
     np.clip: _clip,
     np.take: tables.take,
     np.interp: tables.interp,
+    np.searchsorted: tables.searchsorted,
+    np.digitize: tables.digitize,
+    np.polyval: _polyval,
+    np.sinc: _sinc,
+    np.isclose: _isclose,
     np.copy: _copy,
     np.full_like: _full_like,
     **dict.fromkeys([np.zeros_like, np.empty_like], lambda x, dtype=None: _full_like(x, 0, dtype)),

@@ -23,7 +23,8 @@ _ARCTAN = (
 )
 
 
-def _polynomial(x: Field, *coefficients: float) -> Field:
+def polynomial(x: Field, *coefficients: float) -> Field:
+    """The lowest power comes first."""
     total: Field = coefficients[-1]
     for coefficient in coefficients[-2::-1]:
         total = total * x + coefficient
@@ -42,7 +43,7 @@ def _half_wave(x: Field, shift: float) -> Field:
 
 def near_sin(r: Field) -> Field:
     """sin(r) for |r| ≤ π/2."""
-    return r + r * (r * r) * _polynomial(
+    return r + r * (r * r) * polynomial(
         r * r, -0.166666571, 8.33301729e-3, -1.98066151e-4, 2.60005459e-6
     )
 
@@ -59,7 +60,7 @@ def cos(x: Field) -> Field:
 
 def _scaled_exp(r: Field, k: Field) -> Field:
     """2ᵏ exp(r), for a whole k and |r| ≤ ½ ln 2."""
-    value = 1 + (r + r * r * _polynomial(r, 0.499992316, 0.166671146, 0.0418901469, 8.31252643e-3))
+    value = 1 + (r + r * r * polynomial(r, 0.499992316, 0.166671146, 0.0418901469, 8.31252643e-3))
     # 2ᵏ in two factors, since it may overflow or be subnormal where the result is not.
     power = k.astype(np.int32)
     for part in (power >> 1, power - (power >> 1)):
@@ -88,7 +89,7 @@ def _logarithm(x: Field, of_e: float, of_2: float) -> Field:
     exponent = (bits - 0x3F3504F3) >> 23  # leaves a mantissa between √½ and √2
     mantissa = (bits - (exponent << 23)).view(np.float32)
     s = (mantissa - 1) / (mantissa + 1)
-    value = s * _polynomial(s * s, *(2 * of_e / n for n in (1, 3, 5, 7, 9)))
+    value = s * polynomial(s * s, *(2 * of_e / n for n in (1, 3, 5, 7, 9)))
     value = value + (exponent - np.where(subnormal, np.int32(24), 0)).astype(np.float32) * of_2
     special = np.where(x == 0, -math.inf, np.where(x > 0, np.float32(math.inf), math.nan))
     return np.where((x > 0) & (x < math.inf), value, special)
@@ -124,7 +125,7 @@ def _by_squaring(x: Field, y: Field) -> Field:
 def arctan2(y: Field, x: Field) -> Field:
     low, high = np.minimum(abs(x), abs(y)), np.maximum(abs(x), abs(y))
     t = low / np.where(high == 0, 1.0, high)
-    angle = t + t * (t * t) * _polynomial(t * t, *_ARCTAN)
+    angle = t + t * (t * t) * polynomial(t * t, *_ARCTAN)
     angle = np.where(abs(y) > abs(x), math.pi / 2 - angle, angle)
     angle = np.where(np.signbit(x), math.pi - angle, angle)
     return np.where(np.signbit(y), -angle, angle)

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .layout import Composite, layout_of
+from .layout import Composite, dims_of, layout_of
 from .mutation import Selection
 from .recording import in_users_code
 from .symbolic import PYTHON, Field
@@ -46,6 +46,16 @@ def _stacked(value: Field) -> Field:
 def _of_lists(function: Function, *args: object, **options: object) -> Field:
     operands = 2 if function in (np.dot, np.cross) else 1
     return function(*map(_stacked, args[:operands]), *args[operands:], **options)
+
+
+def _of_point_lists(function: Function, *args: Field, **options: object) -> Field:
+    """A list of parameters is left to NumPy, since its result is often an index or a table."""
+
+    def operand(value: Field) -> Field:
+        has_points = _is_list_of_fields(value) and min(dims_of(stack := _stacked(value))) < 0
+        return stack if has_points else value
+
+    return function(*map(operand, args), **options)
 
 
 def _array(function: Function, *args: Field, **options: Field) -> Field:
@@ -131,6 +141,7 @@ def _module(real: ModuleType, **own: object) -> ModuleType:
 STAND_INS: dict[int, object] = {id(isinstance): _isinstance}
 
 _OF_LISTS = "sum prod min max any all mean argmin argmax sort dot cross"
+_OF_POINT_LISTS = "average diff argsort partition argpartition einsum"
 _REDUCING = "minimum maximum add multiply logical_and logical_or"
 
 numpy = STAND_INS[id(np)] = _module(
@@ -140,6 +151,7 @@ numpy = STAND_INS[id(np)] = _module(
     isscalar=_StandIn(np.isscalar, lambda real, x: x.scalar if is_traced(x) else real(x)),
     **{name: _StandIn(getattr(np, name), _array) for name in ("array", "asarray")},
     **{name: _StandIn(getattr(np, name), _of_lists) for name in _OF_LISTS.split()},
+    **{name: _StandIn(getattr(np, name), _of_point_lists) for name in _OF_POINT_LISTS.split()},
     **{
         name: _StandIn(getattr(np, name), reduce=partial(_of_lists, getattr(np, name).reduce))
         for name in _REDUCING.split()

@@ -165,7 +165,7 @@ def test_a_fixed_float_is_pythons_own_number():
 
 def test_a_function_that_numpy_alone_has_fixes_only_its_own_float():
     def texture(p, width=2.0, gain=0.5):
-        return gain * np.sinc(width) ** 2 * np.interp(p.x, np.linspace(0, width, 3), [0, 1, 0])
+        return gain * np.i0(width) ** -2 * np.interp(p.x, np.linspace(0, width, 3), [0, 1, 0])
 
     assert load(texture).graph().fixed == ["width"]
 

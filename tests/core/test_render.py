@@ -153,7 +153,7 @@ def masked(p):
         (masked, "grey[np.where(p.x > 0)] = 1", "the mask itself"),
         (lambda p: np.array([0.2, 0.8])[(p.x > 0).astype(int)], "astype(int)]", "np.take"),
         (lambda p: np.full(p.x.shape, 0.5), "p.x.shape", "np.zeros_like"),
-        (lambda p: np.sinc(p.x) ** 2, "np.sinc", "sinc cannot be compiled"),
+        (lambda p: 1 / np.i0(p.x), "np.i0", "i0 cannot be compiled"),
     ],
 )
 def test_untraceable_code_renders_on_numpy_with_its_line_and_remedy(texture, line, remedy):

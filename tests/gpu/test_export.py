@@ -18,6 +18,8 @@ from pyrt.shading.raster_settings import rasters_of
 from pyrt.shading.texture import channels
 from pyrt.shading.unlit import look
 from tests.eager import map_of
+from tests.vectors.test_more_numpy import smooth, stepped
+from tests.vectors.textures import values
 
 NAMES = ["hash", "smooth", "turb", "marble", "rings", *presets.NAMES]
 pytestmark = pytest.mark.filterwarnings(
@@ -117,6 +119,15 @@ def test_exported_function_agrees_with_numpy(bench, name, language):
                 assert not found.any()
             else:
                 assert_agree(found, expected)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_special_functions_searches_and_sorts_agree_with_numpy(bench, language):
+    def texture(p):
+        return (stepped(p) + smooth(p)) / 100
+
+    found = run(bench, language, pyrt.export(texture, language))
+    assert_agree(found, values("numpy", texture, POINTS[:, :3]))
 
 
 @pytest.mark.parametrize("name", NAMES)

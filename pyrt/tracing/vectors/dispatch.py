@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from inspect import signature
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ..layout import Arrangement, Composite, dims_of, layout_of, rearranged, short_axes
 from ..symbolic import Field, Symbolic, TraceError
 from .arithmetic import BareVector
+from .axes import ON_AXES, settled
 from .broadcasting import each, has_vectors, lines_up, on_arrays, store
 from .components import TRACED, as_plain, count_points, cross, join, parts_of, product
-from .reductions import ALONG, along, fold
+from .reductions import ALONG, along, converted, fold
 
 Function = Callable[..., Field]
 # A call's keywords, as NumPy passes them on from the caller.
@@ -27,7 +28,14 @@ _ELEMENTWISE: dict[Callable[..., object], tuple[str, ...]] = {
     **dict.fromkeys([np.round, np.around, np.copy, np.nan_to_num, np.interp, np.astype], ("a",)),
     **dict.fromkeys([np.zeros_like, np.ones_like, np.empty_like, np.sinc, np.fix], ("a",)),
     np.full_like: ("a", "fill_value"),
-    np.isclose: ("a", "b"),
+    np.isclose: ("a", "b", "rtol", "atol"),
+}
+# These take a table, and are elementwise in the other of their first two arguments: the one here.
+_WITH_TABLE: dict[Callable[..., object], int] = {np.polyval: 1, np.searchsorted: 1, np.digitize: 0}
+_PARTIAL_SORTS: dict[Callable[..., object], int] = {  # with the place of `axis`
+    np.argsort: 1,
+    np.partition: 2,
+    np.argpartition: 2,
 }
 _JOINING = np.stack, np.dstack, np.hstack, np.vstack, np.column_stack, np.concatenate
 _MOVING = (
@@ -36,7 +44,7 @@ _MOVING = (
 )
 _PRODUCTS = np.dot, np.matmul
 # These may give components where their arguments are tracers that have none.
-MAKE_STACKS = frozenset([*_JOINING, np.select, np.choose, np.outer, np.expand_dims])
+MAKE_STACKS = frozenset([*_JOINING, np.select, np.choose, np.outer, np.expand_dims, np.einsum])
 # Without an axis these could mean all the points, as in (c - c.min()) / (c.max() - c.min()).
 _STATISTICS = np.min, np.amin, np.max, np.amax, np.mean, np.median, np.ptp, np.var, np.std
 
@@ -108,6 +116,13 @@ def apply_function(function: Function, args: Sequence[Any], options: Options) ->
         return _choose(*args)
     if function is np.take_along_axis and count_points(args) == TRACED:
         return _take_along_axis(*args, **options)
+    if function in _WITH_TABLE and len(args) > 1 and count_points(args) == TRACED:
+        return _with_table(function, args, options)
+    if function in ON_AXES and count_points((*args, *options.values())) == TRACED:
+        return _on_axes(function, args, options)
+    if function in _PARTIAL_SORTS and args and count_points(args[:1]) is not None:
+        a, axis = _as_array(args[0]), (*args[_PARTIAL_SORTS[function] :], -1)[0]
+        return settled(function, on_arrays(function, args, options), a, options.get("axis", axis))
     if args and isinstance(args[0], Composite | Symbolic):
         if function in ALONG or (
             isinstance(args[0], BareVector) and function in (np.roll, np.flip)
@@ -145,6 +160,29 @@ def _elementwise(function: Function, args: Sequence[Field], options: Options) ->
     return result if out is None else out
 
 
+def _as_array(value: Field) -> Field:
+    return value.as_array() if isinstance(value, BareVector) else value
+
+
+def _with_table(function: Function, args: Sequence[Field], options: Options) -> Field:
+    at, given = _WITH_TABLE[function], list(map(_as_array, args))
+    if isinstance(table := given[1 - at], Composite):
+        if len(dims_of(table)) != 1:
+            raise TraceError(f"{function.__name__} compiles with one table for all the points.")
+        given[1 - at] = list(layout_of(table).items)
+    return each(lambda x: function(*given[:at], x, *given[at + 1 :], **options), [given[at]])
+
+
+def _on_axes(function: Function, args: Sequence[Field], options: Options) -> Field:
+    rule = ON_AXES[function]
+    try:
+        signature(rule).bind(*args, **options)
+    except TypeError:
+        names = ", ".join(signature(rule).parameters)
+        raise TraceError(f"np.{function.__name__} compiles only with ({names}).") from None
+    return rule(*map(_as_array, args), **{key: _as_array(x) for key, x in options.items()})
+
+
 def _along_axis(function: Function, args: Sequence[Field], options: Options) -> Field:
     names = {np.linalg.norm: ("ord", "axis"), np.roll: ("shift", "axis")}.get(function, ("axis",))
     if len(args) > len(names) + 1:
@@ -161,7 +199,7 @@ def _joined(function: Function, arrays: Sequence[Field], *args: Field, **options
     arrays, dtype = list(arrays), options.get("dtype")
     count = count_points(arrays)
     if count != TRACED:
-        arrays = [x.as_array() if isinstance(x, BareVector) else x for x in arrays]
+        arrays = list(map(_as_array, arrays))
         stacks = function not in (np.hstack, np.concatenate)
         model = next((array for array in arrays if np.ndim(array)), 0)
         arrays = [
@@ -181,10 +219,6 @@ def _joined(function: Function, arrays: Sequence[Field], *args: Field, **options
     if dtype is not None:
         result.items = [converted(item, dtype) for item in result.items]
     return result
-
-
-def converted(field: Field, dtype: DTypeLike) -> Field:
-    return (field if hasattr(field, "astype") else np.asarray(field)[()]).astype(dtype)
 
 
 def _select(condlist: Sequence[Field], choicelist: Sequence[Field], default: Field = 0) -> Field:

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ..layout import Arrangement, layout_of, spelled
+from ..layout import Arrangement, Dims, layout_of, spelled
 from ..symbolic import Field, TraceError
 
 Fields = Sequence[Field]
+
+
+def converted(field: Field, dtype: DTypeLike) -> Field:
+    return (field if hasattr(field, "astype") else np.asarray(field)[()]).astype(dtype)
 
 
 def _counted(items: Fields) -> Fields:
@@ -47,7 +52,26 @@ def _best(better: np.ufunc, items: Fields) -> Field:
     return index
 
 
-def _sorted(items: Fields) -> list[Field]:
+def ordering(items: Fields) -> list[Field]:
+    """A stable argsort, from each item's rank: how many go before it. NaN goes last."""
+    zero = np.zeros_like(items[0], dtype=np.int32)
+    nans = [np.isnan(item) for item in items if item.dtype.kind == "f"]
+    ranks = [zero + k for k in range(len(items))]
+    for j, k in combinations(range(len(items)), 2):
+        passes = items[k] < items[j]
+        step = (passes | (nans[j] & ~nans[k]) if nans else passes).astype(np.int32)
+        ranks[j], ranks[k] = ranks[j] + step, ranks[k] - step
+
+    def ranked(place: int) -> Field:
+        index = zero
+        for k, rank in enumerate(ranks[1:], 1):
+            index = np.where(rank == place, np.int32(k), index)
+        return index.astype(np.intp)
+
+    return list(map(ranked, range(len(items))))
+
+
+def sorted_items(items: Fields) -> list[Field]:
     """Batcher's merge exchange: n log² n comparisons. NaN goes last, as in NumPy."""
     # Sorted as an infinity and put back afterwards, a NaN costs the comparisons nothing.
     nans = [np.isnan(item) for item in items if item.dtype.kind == "f"]
@@ -68,7 +92,7 @@ def _sorted(items: Fields) -> list[Field]:
 
 
 def _median(items: Fields) -> Field:
-    return _mean(_sorted(items)[(len(items) - 1) // 2 : len(items) // 2 + 1])
+    return _mean(sorted_items(items)[(len(items) - 1) // 2 : len(items) // 2 + 1])
 
 
 def fold(ufunc: np.ufunc, items: Fields) -> Field:
@@ -97,9 +121,26 @@ ALONG: dict[Callable[..., object], Callable[..., Field]] = {
     np.linalg.norm: _norm,
     np.argmin: partial(_best, np.less),
     np.argmax: partial(_best, np.greater),
-    np.sort: _sorted,
+    np.sort: sorted_items,
     np.cumsum: lambda items: list(accumulate(_counted(items))),
 }
+
+
+def short_axis(name: str, dims: Dims, axis: object) -> int:
+    """The axis, counted from the first. That of the points is refused."""
+    if axis is None and len(dims) == 1:
+        axis = 0
+    if (
+        not isinstance(axis, int | np.integer)
+        or not -len(dims) <= axis < len(dims)
+        or dims[axis] < 0
+    ):
+        choice = -1 if not dims or dims[-1] >= 0 else 0
+        raise TraceError(
+            f"this {name} looks at all the points of shape {spelled(dims)} together. "
+            f"For one value a point, write axis={choice}."
+        )
+    return int(axis) % len(dims)
 
 
 def along(
@@ -113,18 +154,7 @@ def along(
     """Applies one of the rules above along an axis of a stack."""
     layout = layout_of(stack)
     dims = list(layout.dims)
-    if axis is None and len(dims) == 1:
-        axis = 0
-    if (
-        not isinstance(axis, int | np.integer)
-        or not -len(dims) <= axis < len(dims)
-        or dims[axis] < 0
-    ):
-        choice = -1 if dims[-1] >= 0 else 0
-        raise TraceError(
-            f"this {name} looks at all the points of shape {spelled(layout.dims)} together. "
-            f"For one value a point, write axis={choice}."
-        )
+    axis = short_axis(name, layout.dims, axis)
     if unknown := options.keys() - {"ord", "ddof"}:
         raise TraceError(f"{name} compiles without `{unknown.pop()}`.")
     rows = np.moveaxis(layout.indices(), axis, -1)
@@ -133,8 +163,9 @@ def along(
     ]
     if isinstance(results[0], list):
         flat = [item for row in results for item in row]
-        order = np.moveaxis(np.arange(len(flat)).reshape(rows.shape), -1, axis)
-        return Arrangement([flat[k] for k in order.flat], layout.dims)
+        dims[axis] = len(results[0])
+        order = np.moveaxis(np.arange(len(flat)).reshape(*rows.shape[:-1], -1), -1, axis)
+        return Arrangement([flat[k] for k in order.flat], tuple(dims))
     if keepdims:
         dims[axis] = 1
     else:

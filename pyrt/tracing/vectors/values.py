@@ -39,8 +39,9 @@ from .components import (
     parts_of,
     with_points,
 )
-from .dispatch import Function, Options, apply_function, apply_ufunc, converted
+from .dispatch import Function, Options, apply_function, apply_ufunc
 from .indexing import AXES, index_stack, index_vector, swizzle
+from .reductions import converted
 
 T = TypeVar("T")
 V = TypeVar("V", bound="Vector")
@@ -122,7 +123,7 @@ class _ArrayMethods(_Dispatching):
     sum, prod, mean, std, var, min, max = _through("sum prod mean std var min max")
     argmin, argmax, any, all, cumsum, repeat = _through("argmin argmax any all cumsum repeat")
     clip, round, copy, __copy__ = _through("clip round copy copy")
-    squeeze, swapaxes = _through("squeeze swapaxes")
+    squeeze, swapaxes, argsort = _through("squeeze swapaxes argsort")
     T = property(np.transpose)
 
 
@@ -358,6 +359,7 @@ class FieldArray(_Dispatching, BareArray):  # type: ignore[misc]
         return built(apply_ufunc(ufunc, method, inputs, options))
 
     __getattr__ = _as_a_vector
+    (argsort,) = _through("argsort")  # so that ties go as in a kernel
 
     def __repr__(self) -> str:
         return repr(self.view(np.ndarray))
@@ -443,6 +445,8 @@ class Stack(_ArrayMethods, Composite):
         return bool(self.items[0])
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Field:
+        if short_axes(self.dims) == self.dims:  # of parameters, which this fixes
+            return np.reshape([item.__array__(dtype) for item in self.items], self.dims)
         return self.items[0].__array__(dtype)
 
 
