@@ -9,6 +9,8 @@ import { MOST_BY_DEFAULT, Pool } from "./pool.js";
 const LEAD_MS = 2000;
 // A denoised picture is all but finished after so many samples, so Python waits for those too.
 const CLEAN = 16;
+// A frame is not worth denoising if the last one will follow within this.
+const BLINK_MS = 100;
 
 /**
  * @typedef {import("./python.js").Request} Request
@@ -183,7 +185,9 @@ class Run {
       while (this.#paused && this.#goesOn()) await this.#change();
       if (!this.#goesOn()) break;
       await tiles.add(samples, stop - samples);
+      const left = (tiles.cost * (total - stop)) / (stop - samples);
       samples = stop;
+      if (picture.filter && samples < total && left < BLINK_MS && !this.#paused) continue;
       await this.#show(tiles, picture, { ...frame, samples });
       if (samples === total) break;
     }

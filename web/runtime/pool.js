@@ -97,6 +97,12 @@ class Tiles {
     return this.#results.reduce((faults, result) => faults | result.faults, 0);
   }
 
+  /** The milliseconds that the last pass would take again. Its median tile waited for no compiler. */
+  get cost() {
+    const costs = this.#results.map(({ cost }) => cost).sort((a, b) => a - b);
+    return (costs[costs.length >> 1] * costs.length) / this.#workers.length;
+  }
+
   /** @param {ImageData} image */
   develop(image) {
     for (const { tile } of this.#results) image.data.set(tile.bytes, 4 * tile.first);
