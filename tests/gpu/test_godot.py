@@ -143,6 +143,15 @@ def test_a_texture_shows_its_maps_and_its_bump(godot, name):
     assert_shows(2 * draw("normal") - 1, bumped(name), 0.03, 0.95)
 
 
+def test_powers_of_faded_noise_do_not_stall_the_driver(godot):
+    def tinted(p, gamma=1.5):
+        color = pyrt.mix("#203860", "#ffe080", 0.5 + 0.5 * pyrt.noise.Simplex()(p)) ** gamma
+        return (0.1 + 0.8 * color) ** gamma
+
+    shader = exported(godot, tinted)
+    assert_shows(linear(godot.picture(Thing(shader), ambient=1)), on_square(tinted))
+
+
 def test_perlins_tables_give_the_marble(godot):
     draw = probed(godot, pyrt.export("marble", "godot"))
     assert_shows(draw("color"), on_square("marble"))

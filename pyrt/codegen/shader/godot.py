@@ -4,9 +4,13 @@ import re
 
 from ...ir.ops import F32
 from .dialects import GLSL
+from .spellings import Rank, Spelling
+
+# Its `mix` chooses only between vectors.
+_SELECT = Spelling("mix(vec2({2}), vec2({1}), bvec2({0})).x", Rank.ATOM, (Rank.LOOSE, Rank.SUM))
 
 GODOT = GLSL._replace(
-    primitives={**GLSL.primitives, ("select", F32): GLSL.primitives["select", None]},
+    primitives={**GLSL.primitives, ("select", F32): _SELECT},
     uniform="{name}",
     tiny=1e-5,  # Godot prints a literal again with 14 decimals
     decoded="pyrt_linear({})",
