@@ -7,7 +7,7 @@ from pathlib import Path
 from ..api.animation import Animation
 from ..api.exporting import TARGETS, shader_text, target_named, worn_model
 from ..api.exporting.files import ShaderText
-from ..images import files, inputs
+from ..images import files
 from ..images.maps import Map
 from .arguments import (
     Commands,
@@ -85,8 +85,7 @@ def run(arguments: Namespace) -> None:
     destination = partial(output_path, arguments.output, file.name, f".{target.ending}")
     _check_ending(path := destination(), target.ending)
     text = export(path.name)
-    _note_namesakes(path := destination(), text)
-    print(*text.save(path), sep="\n")
+    print(*text.save(path := destination()), sep="\n")
     _note_images(text, files.format_of(path) == "zip")
 
 
@@ -104,19 +103,3 @@ def _note_images(text: ShaderText, zipped: bool) -> None:
             f"The shader also reads {', '.join(needed)}, which the export does not copy. Its "
             "opening comment says how to give it each image."
         )
-
-
-def _note_namesakes(path: Path, text: ShaderText) -> None:
-    """Shaders whose names differ only in their endings give their files the same names."""
-    if files.format_of(path) == "zip":
-        return
-    old = (x for x in map(path.with_name, text.files) if x.is_file())
-    others = {path.with_suffix(f".{each.ending}") for each in TARGETS.values()} - {path}
-    if namesakes := sorted(x.name for x in others if x.is_file()):
-        with inputs.unwatched():
-            changed = [x.name for x in old if x.read_bytes() != text.files[x.name]]
-        if changed:
-            note(
-                f"This changes {', '.join(changed)}, which {', '.join(namesakes)} may read too. "
-                "Export that again, under another name or into another folder."
-            )

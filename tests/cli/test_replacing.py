@@ -87,3 +87,18 @@ def test_a_damaged_manifest_is_just_replaced(cli, script, text):
     os.mkdir("set")
     Path("set/mine_godot.json").write_text(text)
     assert cli(f"bake {script(LAMP)} --for godot {SMALL}").status == 0
+
+
+@pytest.mark.filterwarnings("ignore:The rasters are exported")
+@pytest.mark.parametrize("first", ["godot", "glsl", "osl"])
+def test_shaders_that_differ_only_in_their_endings_keep_their_own_images(tmp_path, first):
+    def save(to, name, level):
+        text = pyrt.export(lambda p: pyrt.Raster(lambda uv: uv.x > level, 8)(p.uv), to)
+        return {path: path.read_bytes() for path in text.save(tmp_path / name)}
+
+    name = f"red.{first.replace('godot', 'gdshader')}"
+    one, other = save(first, name, 0.3), save("threejs", "red.js", 0.6)
+    assert all(path.read_bytes() == content for path, content in one.items())
+    assert b"red_js_raster1.png" in other[tmp_path / "red.js"]
+    assert save(first, name, 0.8).keys() == one.keys()
+    assert save("threejs", "red.js", 0.6) == other and len(list(tmp_path.iterdir())) == len(one) + 2

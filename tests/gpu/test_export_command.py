@@ -70,12 +70,6 @@ def test_a_second_export_shares_no_file_with_the_first(wall, capsys, ending):
     assert ending != "ush" or "/Project/blue.ush" in texts
 
 
-def test_a_note_says_when_a_shader_of_the_same_stem_loses_its_raster(wall, capsys):
-    for ending, seed, is_lost in ("glsl", "1", False), ("wgsl", "1", False), ("js", "2", True):
-        assert main(["export", "wall.py", "--seed", seed, "-o", f"a.{ending}"]) == 0
-        assert ("a_raster1.png, which a.glsl, a.wgsl" in capsys.readouterr().err) == is_lost
-
-
 @pytest.mark.filterwarnings("ignore:The rasters are")
 def test_save_names_the_files_after_its_path_in_letters_that_a_shader_can_hold(wall):
     text = pickle.loads(pickle.dumps(pyrt.export("wall.py", "threejs")))

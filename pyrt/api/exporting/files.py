@@ -5,19 +5,23 @@ A target writes STEM and FILE where it means those names, which are known only o
 
 from __future__ import annotations
 
+import glob
 import re
 import zlib
 from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from ...codegen.shader.names import identifier
 from ...images.files import Batch, PathLike, format_of, zipped
+from ...images.inputs import unwatched
 
 # No identifier or label can hold these, and comments and strings leave them as they are.
 STEM, FILE = "(=stem=)", "(=file=)"
 MODEL_COPY = f"{STEM}_model.glb"
+_WHOLE = "zip", "glb"  # these hold their own images
 
 
 class Unnamed(NamedTuple):
@@ -29,10 +33,11 @@ class Unnamed(NamedTuple):
     beside: Callable[[str], Mapping[str, str]] | None  # further texts, given the shader's name
     model: str  # the name of the one that it is made for
     images: Mapping[str, str | None]  # the texture's own that it needs, with their files
+    mark: str = ""  # ends STEM, where another shader's files have the plain one
 
     def named(self, text: str, name: str) -> str:
         """The text as it reads if the shader's file has that name."""
-        stem = _safe(Path(name).stem)
+        stem = _safe(Path(name).stem + self.mark)
         if self.model.casefold() == f"{stem}_model".casefold():  # a copy never replaces its model
             text = text.replace(MODEL_COPY, f"{STEM}_model2.glb")
         return text.replace(STEM, stem).replace(FILE, re.sub(r"[^\w .,()+-]", "?", name))
@@ -76,11 +81,26 @@ class ShaderText(str):
         if format_of(path) == "zip":
             contents = {path.name: zipped(self.bundle(path.stem).items())}
         else:
-            contents = self.contents(path.name)
+            contents = self._apart(path).contents(path.name)
         with Batch() as batch:
             for name, content in contents.items():
                 batch.write(path.with_name(name), content)
         return list(batch.written)
+
+    def _apart(self, path: Path) -> ShaderText:
+        """With other names for its files, if a namesake with another ending reads one of them."""
+        own = self.contents(path.name)
+        beside = [name.encode() for name in own if name != path.name]
+        # Godot's shader leaves it to its material to name them.
+        namesakes = (path.parent.glob(glob.escape(path.stem) + x) for x in (".*", "_*.tres"))
+        for other in chain(*namesakes) if beside else ():
+            if other.name not in own and format_of(other) not in _WHOLE and other.is_file():
+                with unwatched():
+                    text = other.read_bytes()
+                if any(name in text for name in beside):
+                    marked = self._unnamed._replace(mark=f"_{format_of(path)}")
+                    return ShaderText.of(marked, path.name)
+        return self
 
     def bundle(self, stem: str) -> dict[str, bytes]:
         """What a .zip holds: its `contents`, and its `own_images`."""
