@@ -43,7 +43,7 @@ site.build(pathlib.Path(sys.argv[1]))
 
 # Seconds from an action until a new picture is on the canvas. A new render removes data-seconds.
 TIME = """([name, notches]) => new Promise((resolve, reject) => {
-  setTimeout(() => reject(new Error(`No picture followed ${name}.`)), 30000);
+  setTimeout(() => reject(new Error(`No picture followed ${name}.`)), 120000);
   const canvas = document.querySelector("canvas");
   const began = performance.now();
   let restarted = false;

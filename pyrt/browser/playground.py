@@ -166,7 +166,8 @@ class Playground:
         if key != self._key:
             self._key, self._quiet = None, False
             code, name = request["code"], request["name"]
-            self._file = _preset(name) if presets.is_own(name, code) else _steady(code, name)
+            self._file = _preset(name) if presets.is_own(name, code) else from_text(code, name)
+            self._file.steady = True
             self._key, self._preamble = key, self.output.text
             self._carried = [request["values"], request["options"], *request["cameras"].values()]
         if len(self._file.params) > MAX_PARAMS:
@@ -266,22 +267,16 @@ class Playground:
             raise ValueError(str(fault) if fault.line else _sentence(fault.reason)) from None
 
 
-def _steady(code: str, filename: str) -> TextureFile:
-    file = from_text(code, filename)
-    file.steady = True
-    return file
-
-
 @cache
 def _preset(filename: str) -> TextureFile:
     """It runs once, so a visitor who comes back to it finds its kernel.
 
     A trace with other whole numbers shows which constants follow them, before a slider does.
     """
-    file = _steady(presets.source(filename.removesuffix(".py")), filename)
+    file = from_text(presets.source(filename.removesuffix(".py")), filename)
     file.bundled = True
     counts = [p for p in file.params if p.kind == "int" and p.name not in ("seed", "period")]
-    if counts:
+    if counts:  # it is not yet steady, so a slider will not find this trace and its narrow template
         file.graph({param.name: cast(int, param.default) + 1 for param in counts}).templated()
     return file
 
