@@ -18,9 +18,11 @@ from .release import COMMIT, environment, released, run
 
 SEEDED = "bricks", "granite", "walnut", "lava", "terrain"
 CHOSEN = "walnut", "bricks", "rust", "lava", "planks", "terrain", "tiles", "cobblestones"
+POINTED = "concrete", "granite", "leather", "fabric"
 SLID = {"bricks": "rows", "planks": "rows", "tiles": "count"}
 QUIET_MS = 5000  # for the spare Python to finish starting
 GLANCE_MS = 700  # the last render is under way, as when a person looks and goes on
+POINTING_MS = 300  # from the pointer's arrival on a preset to the click
 
 Times = dict[str, list[float]]
 
@@ -74,8 +76,11 @@ def build(tree: Path, site: Path) -> None:
     subprocess.run(command, cwd=tree, env=environment(tree, site), stdout=sys.stderr, check=True)
 
 
-def act(page: Page, name: str, notches: int = 0) -> float:
+def act(page: Page, name: str, notches: int = 0, pointed: bool = False) -> float:
     page.wait_for_timeout(GLANCE_MS)
+    if pointed:
+        page.locator(f'#examples [href="#example={name}"]').dispatch_event("pointerover")
+        page.wait_for_timeout(POINTING_MS)
     seconds: float = page.evaluate(TIME, [name, notches])
     return seconds
 
@@ -86,8 +91,11 @@ def in_playground(browser: Browser, site: Path) -> Times:
         page.goto(f"{home}playground/")
         page.wait_for_selector("canvas[data-seconds]", timeout=60_000)
         page.wait_for_timeout(QUIET_MS)
+        times["pointed"] += [act(page, name, pointed=True) for name in POINTED]
         for name in CHOSEN:
             times["preset"].append(act(page, name))
+            if name == "bricks":
+                times["float"] += [act(page, "wear", 1) for _ in range(3)]
             if name in SLID:
                 times["integer"] += [act(page, slider, 1) for slider in (SLID[name], "seed") * 2]
         page.evaluate("document.querySelector('#options-displace').click()")
@@ -110,7 +118,9 @@ def main() -> None:
     for key, wait, target in (
         ("seeds", "20 seeds of a preset at 256²", "4×"),
         ("preset", "In the playground, from choosing a preset to its first sample", "2×"),
+        ("pointed", "The same, if the pointer has been on it for 0.3 s", "2×"),
         ("integer", "From an integer's slider to a picture", "4×"),
+        ("float", "From a float's slider, which never compiled", ""),
         ("displaced", "From a slider of a displaced view to a picture", ""),
     ):
         before, now = geometric_mean(old[key]), geometric_mean(new[key])

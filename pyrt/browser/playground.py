@@ -6,9 +6,9 @@ import asyncio
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from time import perf_counter
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from pyodide.ffi import JsProxy
@@ -17,10 +17,9 @@ from ..errors import checks
 from ..errors.explaining import SourceError, explain
 from ..errors.notices import Listener, listening
 from ..integrator.flat import Flat
-from ..library import presets
 from ..library.haste import Haste, hurried
 from ..library.params import SEED, Param, parse_all
-from ..library.texture_file import TextureFile, from_text
+from ..library.texture_file import TextureFile
 from ..library.view import View
 from ..maths.vec import Vec3
 from ..shading.definition import Definition
@@ -29,6 +28,7 @@ from ..shading.raster_settings import blank_rasters
 from ..tracing.recording import holding
 from . import options
 from . import playground_models as models
+from . import playground_presets as presets
 from .playground_compression import Compression
 from .playground_images import Images
 from .playground_output import Output
@@ -88,6 +88,8 @@ class Playground:
                 await self._store.mount(request["files"], reply)
                 await models.fetch_reader(self.page, request, reply)
                 await check(request["names"], self.page.errands, reply)
+        elif action == "prepare":
+            presets.prepare(request["name"], options.parse(IMAGE, request["image"])[0]["denoise"])
         elif action == "statistics" and self._inspector:
             reply("statistics", **self._inspector.statistics())
         elif action == "probe" and self._inspector:
@@ -165,9 +167,7 @@ class Playground:
         self.output.listen(reply, self._preamble if key == self._key else "")
         if key != self._key:
             self._key, self._quiet = None, False
-            code, name = request["code"], request["name"]
-            self._file = _preset(name) if presets.is_own(name, code) else from_text(code, name)
-            self._file.steady = True
+            self._file = presets.load(request["code"], request["name"])
             self._key, self._preamble = key, self.output.text
             self._carried = [request["values"], request["options"], *request["cameras"].values()]
         if len(self._file.params) > MAX_PARAMS:
@@ -265,20 +265,6 @@ class Playground:
                 fault = SourceError(reason, request["name"], fault.line)
             reply("fault", line=fault.line, reason=fault.reason, spent=spent)
             raise ValueError(str(fault) if fault.line else _sentence(fault.reason)) from None
-
-
-@cache
-def _preset(filename: str) -> TextureFile:
-    """It runs once, so a visitor who comes back to it finds its kernel.
-
-    A trace with other whole numbers shows which constants follow them, before a slider does.
-    """
-    file = from_text(presets.source(filename.removesuffix(".py")), filename)
-    file.bundled = True
-    counts = [p for p in file.params if p.kind == "int" and p.name not in ("seed", "period")]
-    if counts:  # it is not yet steady, so a slider will not find this trace and its narrow template
-        file.graph({param.name: cast(int, param.default) + 1 for param in counts}).templated()
-    return file
 
 
 def _relay_of_work(reply: Reply) -> Listener:

@@ -2,6 +2,7 @@
 
 from driver import Playground, desktop, fragment, unpacked
 
+from pyrt.library import presets
 from pyrt.library.demos import DEMOS
 
 TUNABLE = """\
@@ -184,3 +185,17 @@ def test_a_displaced_view_ends_on_the_fine_mesh_of_each_whole_number(playground)
     assert playground.run(code) == "done"
     playground.slide("Ribs", 170)
     assert abs(playground.shown() - desktop(code, values={"ribs": 170})).mean() < 1
+
+
+def test_a_preset_that_was_pointed_at_is_drawn_as_on_the_desktop(playground):
+    playground.follow("example=3_stripes")
+    playground.finish()
+    playground.button("Examples").click()
+    link = playground.page.locator('#examples [href="#example=tiles"]')
+    link.hover()
+    playground.page.wait_for_timeout(100)
+    link.click()
+    playground.until(playground.control("Count")).to_be_visible()
+    playground.slide("Count", 9)
+    theirs = desktop(presets.source("tiles"), values={"count": 9})
+    assert abs(playground.shown() - theirs).mean() < 1

@@ -9,6 +9,7 @@ import { keepTyping } from "../ui/typing.js";
 import { View } from "../ui/view.js";
 import { Desk } from "./desk.js";
 import { Editor } from "./editor.js";
+import { foresee } from "./foresight.js";
 import { Inspector } from "./inspector.js";
 import { Panel } from "./panel.js";
 import { followKeyboard, steadily, uncover } from "./phone.js";
@@ -267,6 +268,7 @@ export function mount({ main, runtime, signal }) {
   find(root, ".messages").append(find(main, ".slow"));
   followKeyboard(frame, signal);
   keepTyping(main, signal);
+  foresee(main, (example) => runner.prepare(example), signal);
   sheets(
     main,
     { desk, shelf, runner, panel, canvas: view.canvas, options: data.options, seed },

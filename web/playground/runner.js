@@ -143,6 +143,19 @@ export class Runner {
     this.#add({ ...fields, type: "playground", action: "check" }, listener, stop);
   }
 
+  /**
+   * Compiles a preset ahead of its choice, if this Python is free and will be the one to draw it.
+   * @param {string} name
+   * @returns {Promise<void>}
+   */
+  async prepare(name) {
+    if (this.#tainted || this.#host?.busy) return;
+    const request = { type: "playground", action: "prepare", name, image: this.#fields().image };
+    await new Promise((resolve) =>
+      this.#runtime.request(request, ({ type }) => LAST_REPLIES.has(type) && resolve(type)),
+    );
+  }
+
   /** Ends the page's Python, along with a job that it is running. */
   stop() {
     this.#view.stop();

@@ -42,12 +42,6 @@ NAMES = (
 )
 
 
-def is_own(filename: str, text: str) -> bool:
-    """Whether a file is a preset, unchanged."""
-    name = filename.removesuffix(".py")
-    return name in NAMES and text == source(name)
-
-
 def source(name: str) -> str:
     """The text of a preset's file."""
     spelled = "_".join(str(name).replace("-", " ").split())
