@@ -10,7 +10,7 @@ from statistics import geometric_mean
 from playwright.sync_api import Browser, Page
 
 from tools import chromium
-from tools.environment import ROOT
+from tools.environment import CACHE, ROOT
 from tools.server import serving
 
 from .common import print_table
@@ -70,6 +70,7 @@ def seeds(tree: Path, scratch: Path) -> list[float]:
 
 def build(tree: Path, site: Path) -> None:
     if not (tree / "node_modules").exists():
+        CACHE.mkdir(exist_ok=True)
         for shared in ("node_modules", ".cache"):
             (tree / shared).symlink_to(ROOT / shared)
     command = [sys.executable, "-c", BUILD, str(site)]
