@@ -6,6 +6,7 @@ noise leaves marks in the graph. Each is a call that changes nothing until the e
     footprint  how many of its cells one pixel spans
     Faded      its value, and how much has faded out of it, for the exporter to average over
     steady     a value that is computed once, and not for each term of that average
+    tilt       a value that is averaged before a direction is made from it
 """
 
 from __future__ import annotations
@@ -33,6 +34,7 @@ _FOOTPRINTS = {
     for axes in (1, 2, 3)
 }
 _STEADY = Function("steady", [_given := variable(F32)], [_given])
+_TILT = Function("tilt", [_given], [_given])
 # The footprints between which an octave fades, about as its mean over the pixel does.
 _WHOLE, _GONE = 0.25, 1.0
 _BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show for longer
@@ -61,6 +63,11 @@ def steady(value: Field) -> Field:
     return _marked(_STEADY, value) if is_traced(value) else value
 
 
+def tilt(value: Field) -> Field:
+    """A mean of unit vectors would be too short."""
+    return _marked(_TILT, value)
+
+
 def is_footprint(node: Node) -> bool:
     return node.op == "result" and node.args[0].attr in _FOOTPRINTS.values()
 
@@ -69,13 +76,17 @@ def is_steady(node: Node) -> bool:
     return node.op == "result" and node.args[0].attr is _STEADY
 
 
+def is_tilt(node: Node) -> bool:
+    return node.op == "result" and node.args[0].attr is _TILT
+
+
 def is_faded(node: Node) -> bool:
     return node.op == "result" and isinstance(node.args[0].attr, Faded)
 
 
 def unmarked(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
     """With each noise at its faded value. The replacements hold one for each footprint."""
-    marked = (x for x in walk(roots) if is_faded(x) or is_steady(x))
+    marked = (x for x in walk(roots) if is_faded(x) or is_steady(x) or is_tilt(x))
     return substitute(roots, {**replacements, **{x: x.args[0].args[0] for x in marked}})
 
 

@@ -9,9 +9,17 @@ from ..maths.coordinates import Points
 from ..maths.functions import fract
 from ..maths.vec import Field, Vec2
 from ..noise.basis import limited
-from ..noise.white import hash
 from ..tracing.control import select
-from .piece import Piece, count_of, rectangle_edge, rounded, split, unit_square, wrapped
+from .piece import (
+    Piece,
+    count_of,
+    layout_hash,
+    rectangle_edge,
+    rounded,
+    split,
+    unit_square,
+    wrapped,
+)
 
 
 def checker(uv: Points, columns: Field = 8, rows: Field = None) -> Piece:
@@ -47,10 +55,10 @@ def planks(
     p, columns, rows = unit_square(uv), count_of("columns", columns), count_of("rows", rows)
     variation = limited("variation", variation, 0, 0.95)
     j, v = split(p.y * rows, rows)
-    x = p.x * columns + hash(j, seed)
+    x = p.x * columns + layout_hash(j, seed)
 
     def joint(i: Field) -> Field:
-        return i + variation * hash((wrapped(i, columns), j, 1), seed)
+        return i + variation * layout_hash((wrapped(i, columns), j, 1), seed)
 
     i = np.floor(x)
     i = select(x < joint(i), i - 1, i)
@@ -119,7 +127,7 @@ def truchet(uv: Points, count: Field = 8, seed: int = 0) -> Piece:
     """
     p, count = unit_square(uv), count_of("count", count, 2)
     (i, u), (j, v) = split(p.x * count, count), split(p.y * count, count)
-    mirrored = hash((i, j, 1), seed) < 0.5
+    mirrored = layout_hash((i, j, 1), seed) < 0.5
     own = Vec2(select(mirrored, 1 - u, u), v)
     radius = np.minimum(own.length(), (1 - own).length())
     kind = 2 * fract(0.5 * (i + j + mirrored + (radius < 0.5)))

@@ -8,6 +8,7 @@ from ..maths.coordinates import Points, coordinates
 from ..maths.functions import fract
 from ..maths.vec import Field, Floats, Vec2
 from ..noise.basis import limited
+from ..noise.fading import fading
 from ..noise.white import hash
 from ..tracing.tracer import is_traced
 from ..tracing.tree import Record
@@ -35,6 +36,12 @@ class Piece(Record):
     def random(self, seed: int = 0) -> Floats:
         """One number in [0, 1) for each piece, and another for each seed."""
         return hash(self.cell, seed)
+
+
+def layout_hash(cell: Field, seed: int) -> Floats:
+    """A random number that places a piece. A shader does not fade it, or pieces would not fit."""
+    with fading(False):
+        return hash(cell, seed)
 
 
 def unit_square(uv: Points) -> Vec2:

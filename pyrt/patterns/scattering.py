@@ -8,9 +8,8 @@ import numpy as np
 from ..maths.coordinates import Points
 from ..maths.vec import Field, Vec2
 from ..noise.basis import limited
-from ..noise.white import hash
 from ..tracing.control import select
-from .piece import Piece, count_of, split, unit_square, wrapped
+from .piece import Piece, count_of, layout_hash, split, unit_square, wrapped
 
 
 def scatter(
@@ -35,7 +34,7 @@ def scatter(
 
     def disc(across: int, up: int) -> tuple[Field, Vec2, Vec2]:
         cell = Vec2(wrapped(i + across, count), wrapped(j + up, count))
-        x, y, shrink = (hash((*cell, k), seed) for k in (1, 2, 3))
+        x, y, shrink = (layout_hash((*cell, k), seed) for k in (1, 2, 3))
         offset = Vec2(u - across, v - up) - 0.5 - jitter * (Vec2(x, y) - 0.5)
         size = radius * (1 - variation * shrink)
         return size - offset.length(), offset / (2 * size), cell
@@ -44,6 +43,6 @@ def scatter(
     for other in others:
         best = select(other[0] > best[0], other, best)
     depth, offset, cell = best
-    turned = offset.rotate(2 * math.pi * spin * hash((*cell, 4), seed))
+    turned = offset.rotate(2 * math.pi * spin * layout_hash((*cell, 4), seed))
     # A disc beyond these nine has its centre over a cell away, so down to here `edge` is exact.
     return Piece(np.maximum(depth, radius - 1) / count, turned + 0.5, cell)

@@ -4,32 +4,41 @@ import numpy as np
 import pytest
 
 import pyrt
-from pyrt import noise
+from pyrt import noise, patterns
 from pyrt.api.exporting.entries import Exported
+from pyrt.ir.graph import walk
 from pyrt.ir.interpreter import evaluate
-from pyrt.ir.ops import DTYPES
+from pyrt.ir.ops import DTYPES, I32, U32
 from pyrt.library.loading import load
 from pyrt.tracing.tracer import lift
 
 POINTS = np.random.default_rng(0).uniform(-20, 20, (3, 500)).astype(np.float32)
 ACROSS, UPWARD = np.float32([[[0.8], [0], [0.6]], [[0], [1], [0]]])
 SIMPLEX = noise.Simplex(frequency=10)
+F1, F2 = (noise.Worley(feature=name, frequency=10) for name in ("f1", "f2"))
+MANY = np.random.default_rng(2).uniform(-20, 20, (3, 4000)).astype(np.float32)
 
 
-def shader(texture):
-    """Gives the grey of pixels of some width, at some points."""
+def exported(texture):
     file = load(texture)
-    export = Exported(file, file.values())
-    entry = export.entry("", lambda p: export.map("color", p)[:1])
+    return Exported(file, file.values())
+
+
+def shader(texture, read=lambda export, p: export.map("color", p)[:1]):
+    """Gives the grey of pixels of some width, at some points, or what else is `read`."""
+    export = exported(texture)
+    entry = export.entry("", lambda p: read(export, p))
 
     def pixels(width, points=POINTS, **sliders):
-        given = {"p": points, "p_dx": width * ACROSS, "p_dy": width * UPWARD}
+        dx, dy = width * ACROSS, width * UPWARD
+        given = {"p": points, "p_dx": dx, "p_dy": dy, "view_dx": dx, "view_dy": dy}
+        given |= {"outward": np.cross(ACROSS, UPWARD, axis=0), "uv_dx": dx[:2], "uv_dy": dy[:2]}
         values = {
             u.nodes[0]: DTYPES[u.type](sliders.get(u.name, *u.default)) for u in export.uniforms
         }
         for name, parts in entry.params.items():
             values |= dict(zip(map(lift, parts), given[name], strict=True))
-        return evaluate(entry.outputs, values)[0]
+        return np.squeeze(evaluate(entry.outputs, values))
 
     return pixels
 
@@ -106,3 +115,120 @@ def test_specks_in_a_textures_own_loop_are_not_erased():
 def test_godots_scissor_cuts_the_noise_itself_and_not_its_mean():
     text = pyrt.export(lambda p: pyrt.PBR(0.5, opacity=SIMPLEX(p) > 0.4), "godot")
     assert "ALPHA_SCISSOR_THRESHOLD" in text and "draws" not in text
+
+
+def rise(field, p, step):
+    return field(p + pyrt.Vec3(step, 0, 0)) - field(p)
+
+
+def beat(p):
+    phase = 60 * p.x + SIMPLEX(p)
+    return np.sin(phase) * np.sin(phase + 0.3)
+
+
+def slope_by_hand(p):
+    return 50 * abs(rise(lambda q: noise.fbm(noise.Simplex(), q, 7), p, 0.001))
+
+
+CORRELATED = {
+    "a root": lambda p: np.sqrt(F2(p) - F1(p)),
+    "cracks": lambda p: F2(p) - F1(p) < 0.05,
+    "a slope by hand": slope_by_hand,
+    "a product": lambda p: 4 * SIMPLEX(p) * SIMPLEX(p + 0.001),
+    "an emboss": lambda p: pyrt.clamp(0.5 + 3 * rise(SIMPLEX, p, 0.002)) ** 2,
+    "a beat": beat,
+}
+
+
+@pytest.mark.parametrize("name", CORRELATED)
+def test_noises_that_depend_on_each_other_keep_their_mean(name):
+    texture = CORRELATED[name]
+    pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
+    for width in 0.01, 0.06, 1.0:
+        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.1)
+
+
+def test_a_noise_that_is_right_at_its_own_mean_still_fades():
+    assert shader(CORRELATED["an emboss"])(1.0).std() < 1e-6
+
+
+def test_only_the_noise_to_blame_is_held_back_and_for_any_output():
+    def texture(p):
+        specks = SIMPLEX(p) > 0.4
+        return pyrt.PBR(specks, roughness=slope_by_hand(p) + 0.1 * specks)
+
+    pixels = shader(texture, lambda e, p: (e.map("color", p)[0], *e.map("roughness", p)))
+    (color, roughness), truths = pixels(1.0), pixels(1.0, fade=0).mean(axis=1)
+    assert color.std() < 1e-6
+    np.testing.assert_allclose([color.mean(), roughness.mean()], truths, atol=0.03)
+
+
+def test_a_draw_that_a_slider_leaves_with_no_value_does_not_count():
+    def texture(p, share=0.0):
+        return np.sqrt(F2(p) - share * F1(p))
+
+    truth = texture(pyrt.Vec3(*POINTS), 1.0).mean()
+    assert shader(texture)(1.0, share=1.0).mean() == pytest.approx(truth, rel=0.2)
+
+
+@pytest.mark.parametrize(
+    "texture",
+    [
+        lambda p: noise.fbm(pyrt.Perlin(frequency=0.1), p, 9) > 0,
+        lambda p: noise.Value(frequency=2, period=1)(p) > 0,
+        lambda p, seed=0: patterns.bricks(p.xy, 1, 2).random(seed) > 0.8,
+    ],
+)
+def test_a_seed_whose_few_cells_have_a_mean_of_their_own_still_fades(texture):
+    assert shader(texture)(20.0).std() < 1e-6
+
+
+@pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])
+def test_a_patterns_pieces_keep_their_places(pattern):
+    def texture(p):
+        piece = pattern(p.xy)
+        return piece.edge + piece.uv.x
+
+    pixels = shader(texture)
+    np.testing.assert_array_equal(pixels(1.0), pixels(1.0, fade=0))
+
+
+@pytest.mark.parametrize(
+    "texture",
+    [
+        lambda p: pyrt.PBR(normal=pyrt.Vec3(2 * abs(SIMPLEX(p)), F1(p) - 0.5, 0.5).normalized()),
+        lambda p: pyrt.PBR(bump=0.02 * noise.fbm(SIMPLEX, p, 3) ** 2),
+        lambda p: pyrt.PBR(bump=0.01 * np.sqrt(abs(SIMPLEX(p)))),
+        lambda p: pyrt.PBR(bump=0.01 * np.log(abs(SIMPLEX(p)))),
+    ],
+)
+def test_a_far_normal_has_unit_length(texture):
+    pixels = shader(texture, Exported.normal)
+    for width in 0.06, 1.0:
+        np.testing.assert_allclose(np.linalg.norm(pixels(width), axis=0), 1, atol=1e-5)
+
+
+def test_the_draws_repeat_no_noise_and_choose_no_integer():
+    def texture(p):
+        warped = noise.warp(noise.Simplex(1, frequency=10), p, 0.05)
+        is_steep = pyrt.gradient(SIMPLEX)(warped).length() > 20
+        return np.take(
+            [0.1, 0.5, 0.9], np.where(SIMPLEX(warped) > 0.2, 2, np.where(is_steep, 1, 0))
+        )
+
+    export = exported(texture)
+    order = walk(export.entry("", lambda p: export.map("color", p)).outputs)
+    (loop,) = {
+        x for node in order if node.op == "row" and node.attr.name == "draws" for x in node.loops
+    }
+    repeated = [node for node in order if loop in node.loops]
+    assert not [node.attr.name for node in repeated if node.op == "call"]
+    assert not [node for node in repeated if node.op == "select" and node.type in (I32, U32)]
+
+
+def test_a_seed_that_is_a_coordinate_stays_live():
+    def texture(p, seed=2):
+        return SIMPLEX(pyrt.Vec3(p.x, p.y, seed))
+
+    truth = texture(pyrt.Vec3(*POINTS), 5)
+    np.testing.assert_allclose(shader(texture)(1e-4, seed=5), truth, atol=1e-3)

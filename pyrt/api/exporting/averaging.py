@@ -7,8 +7,9 @@ over draws of what has faded. The draws are constants, so the result holds still
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,27 +19,80 @@ from ...ir.graph import Loop, Node, Table, substitute, walk, with_args
 from ...ir.ops import DTYPES, F32, I32, U32
 from ...maths.vec import Field
 from ...noise.distribution import SHARES, TAIL, WHOLE, normal
-from ...noise.fading import Faded, faded_phase, is_faded, is_footprint, is_steady, steady, unfaded
+from ...noise.fading import (
+    Faded,
+    faded_phase,
+    is_faded,
+    is_footprint,
+    is_steady,
+    is_tilt,
+    steady,
+    unfaded,
+)
 from ...tracing.tracer import Tracer, lift
 
 _CANDIDATES = 2000
+_LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
 
-def averaged(roots: Sequence[Node]) -> list[Node]:
-    """The loop makes one turn where nothing has faded, which gives the roots as they are."""
-    roots = _with_noisy_loops_whole(roots)
-    curved = _curved(walk(roots, _inputs))
-    wanted = list(dict.fromkeys(root for root in roots if root in curved))
+def averaged(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
+    """The loop makes one turn where nothing has faded, which gives the roots as they are.
+
+    A noise whose footprint is `undrawn` stays at its faded value, and such a wave does not fade.
+    """
+    own = parts(roots)
+    curved = _curved(walk(own, _inputs), undrawn)
+    wanted = [part for part in own if part in curved]
     if not wanted:
         return list(roots)
-    order, loop = walk(wanted, _inputs), Loop([F32] * len(wanted), len(SHARES))
+    loop = Loop([F32] * (len(wanted) + 1), len(SHARES))
+    terms, share, has_faded = draw(wanted, undrawn, loop.index)
+    # A slider can take a draw to where the texture has no value. Such a draw does not count.
+    together: Field = sum(map(Tracer, terms))
+    counts = ~has_faded | (abs(together) < _LARGEST)
+    weight = np.where(has_faded, share, 1.0)
+    added = [weight, *(weight * Tracer(term) for term in terms)]
+    pairs = zip(loop.carried, added, strict=True)
+    sums = [lift(Tracer(total) + np.where(counts, x, 0.0)) for total, x in pairs]
+    proceed = lift(has_faded | (Tracer(loop.index) == 0))
+    weights, *totals = graph.loop(loop, lift(len(SHARES)), proceed, [lift(0.0)] * len(sums), sums)
+    scale = 1 / np.maximum(Tracer(weights), 1 / WHOLE)
+    means = {x: lift(Tracer(total) * scale) for x, total in zip(wanted, totals, strict=True)}
+    tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
+    return substitute([means.get(root, root) for root in roots], tilts)
+
+
+def parts(roots: Sequence[Node]) -> list[Node]:
+    """What has a mean: each root, but for a direction the tilts that it is made from."""
+    found = ([_tilt(x) for x in walk([root], _inputs) if is_tilt(x)] or [root] for root in roots)
+    return list(dict.fromkeys(chain.from_iterable(found)))
+
+
+def _tilt(mark: Node) -> Node:
+    return mark.args[0].args[0]
+
+
+def sources(roots: Sequence[Node]) -> list[Node]:
+    """All that can be left undrawn: the noises' footprints, and then the waves that noise bends."""
+    order = walk(roots, _inputs)
+    curved = _curved(order, _NONE)
+    return [*filter(is_footprint, walk(roots)), *(x for x in order if x in curved and _wave(x))]
+
+
+def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node) -> tuple[list[Node], Field, Field]:
+    """The roots in the draw of that index, its share, and whether anything has faded."""
+    order = walk(roots, _inputs)
+    curved = _curved(order, undrawn)
+    order = walk([root for root in roots if root in curved], _inputs)
     # A wave that noise bends is in the loop anyway, where it can fade too.
-    waves = {x: wave for x in order if x in curved and (wave := _wave(x))}
+    waves = {x: wave for x in order if x in curved and x not in undrawn and (wave := _wave(x))}
     phases = {wave: lift(faded_phase(Tracer(wave[0]), wave[1])) for wave in waves.values()}
-    noises = [*filter(is_faded, order), *phases.values()]
+    noises = [*(x for x in order if _is_drawn(x, undrawn)), *phases.values()]
+    if not noises:
+        return list(roots), 1 / len(SHARES), False
     marks: list[Faded] = [noise.args[0].attr for noise in noises]
-    row = _row(tuple(marks), loop.index)
+    row = _row(tuple(marks), index)
     share, new = next(row), dict[Node, Node]()
     draws = {x: [next(row) for _ in mark.columns()] for x, mark in zip(noises, marks, strict=True)}
 
@@ -53,19 +107,20 @@ def averaged(roots: Sequence[Node]) -> list[Node]:
             phase = drawn(phases[waves[node]], place)
             args = (phase if x is place else with_args(x, (phase,)) for x in node.args)
             new[node] = with_args(node, tuple(args))
-        elif is_faded(node):
+        elif node in draws:
             new[node] = drawn(node)
         elif any(arg in new for arg in _inputs(node)):
             new[node] = _unbranched(with_args(node, tuple(new.get(x, x) for x in node.args)))
 
     has_faded = steady(sum(Faded.remainder(noise).amount for noise in noises)) > 0
-    weight = np.where(has_faded, share, 1.0)
-    pairs = zip(loop.carried, wanted, strict=True)
-    sums = [lift(Tracer(total) + weight * Tracer(new[root])) for total, root in pairs]
-    proceed = lift(has_faded | (Tracer(loop.index) == 0))
-    means = graph.loop(loop, lift(len(SHARES)), proceed, [lift(0.0)] * len(sums), sums)
-    found = dict(zip(wanted, means, strict=True))
-    return [found.get(root, root) for root in roots]
+    return [new[root] if root in curved else root for root in roots], share, has_faded
+
+
+def _is_drawn(node: Node, undrawn: Set[Node]) -> bool:
+    if not is_faded(node):
+        return False
+    amount = lift(Faded.remainder(node).amount)
+    return not undrawn or undrawn.isdisjoint(walk([amount], _inputs))
 
 
 def _inputs(node: Node) -> Sequence[Node]:
@@ -73,7 +128,7 @@ def _inputs(node: Node) -> Sequence[Node]:
     return () if is_faded(node) or is_steady(node) or is_footprint(node) else node.args
 
 
-def _with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
+def with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
     """A noise in the texture's own loop would have to run for each draw, so it does not fade."""
     order = walk(roots, _inputs)
     noisy = {loop for node in order if is_faded(node) for loop in node.loops}
@@ -100,13 +155,13 @@ def _wave(node: Node) -> tuple[Node, float] | None:
     return (node.args[0], 2 * np.pi) if is_sine else None
 
 
-def _curved(order: Sequence[Node]) -> set[Node]:
+def _curved(order: Sequence[Node], undrawn: Set[Node]) -> set[Node]:
     """The nodes that are not linear in each noise. The mean of any other needs no draws."""
     noises: dict[Node, frozenset[Node]] = {}
     curved: set[Node] = set()
     for node in order:
         if is_faded(node) or is_steady(node):
-            noises[node] = frozenset([node]) if is_faded(node) else _NONE
+            noises[node] = frozenset([node]) if _is_drawn(node, undrawn) else _NONE
             continue
         read = [noises.get(arg, _NONE) for arg in node.args]
         noises[node] = _NONE.union(*read)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import compress
 from types import MappingProxyType
@@ -17,7 +17,7 @@ from ...library.params import Param
 from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
-from ...noise.fading import fading, steady, unfaded
+from ...noise.fading import fading, is_steady, steady, tilt, unfaded
 from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
@@ -32,11 +32,11 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
-from .averaging import averaged
 from .importer import AS_IT_IS, Importer
-from .pixels import MAP_UV, PIXEL, with_footprints
+from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
 from .samplers import Samplers
+from .trial import Trial
 
 if TYPE_CHECKING:
     from ...library.mesh_stages import FittedModel
@@ -45,6 +45,9 @@ if TYPE_CHECKING:
 # What a shader's caller supplies. Each that a function reads is a parameter of it, in this order.
 SUPPLIED = {name: entry for name, entry in ATTRIBUTES.items() if entry.in_shaders}
 SUPPLIED[MAP_UV.name] = cast(Attribute[object], MAP_UV)
+# All functions share their variables, so that a trial computes a noise once for them all.
+_SURFACE = {name: variables_like(attribute.like) for name, attribute in SUPPLIED.items()}
+_POSITION = variables_like(BLACK)
 
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
@@ -142,27 +145,15 @@ def entry(
     role: str,
     meaning: str,
     function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]],
-    fade: Field = None,
+    filtered: Callable[[Sequence[Node]], Sequence[Node]] = unfaded,
 ) -> EntryPoint:
-    """Its parameters are `p`, and those of SUPPLIED and of PIXEL that it reads.
-
-    With a `fade`, noise that is finer than so many pixels fades out.
-    """
-    supplied = {name: variables_like(attribute.like) for name, attribute in SUPPLIED.items()}
-    p = SurfaceInteraction.on(Given(supplied), variables_like(BLACK))
-    found = function(p)
+    """Its parameters are `p`, and those of SUPPLIED and of PIXEL that it reads."""
+    found = function(SurfaceInteraction.on(Given(_SURFACE), _POSITION))
     named = found if isinstance(found, Mapping) else {"": found}
-    roots = [lift(value, F32) for channels in named.values() for value in channels]
-    moving = leaves((p.position, supplied["uv"], supplied["map_uv"]))
-    across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
-    steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
-    changes = {lift(x): list(map(lift, step)) for x, step in zip(moving, steps, strict=True)}
-    outputs = sampled(
-        unfaded(roots) if fade is None else with_footprints(averaged(roots), changes, fade)
-    )
-    read, offered = set(walk_calls(outputs)), {**supplied, **PIXEL._asdict()}
+    outputs = sampled(filtered([lift(x, F32) for channels in named.values() for x in channels]))
+    read, offered = set(walk_calls(outputs)), {**_SURFACE, **PIXEL._asdict()}
     needed = {k: x for k, x in offered.items() if read.intersection(map(lift, leaves(x)))}
-    params = {k: tuple(leaves(x)) for k, x in {"p": p.position, **needed}.items()}
+    params = {k: tuple(leaves(x)) for k, x in {"p": _POSITION, **needed}.items()}
     return EntryPoint(role, meaning, params, outputs, {k: len(x) for k, x in named.items() if k})
 
 
@@ -208,12 +199,14 @@ class Exported:
         fade = FADE._replace(name="pixel_fade", label="Pixel fade") if "fade" in params else FADE
         self._fade = Uniform.of(fade, fade.default)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
+        defaults = {x: k for u in own for x, k in zip(u.nodes, u.default, strict=True)}
+        self._trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults)
 
     def entry(
         self, role: str, function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]]
     ) -> EntryPoint:
         """For an engine's material, whose noise fades by the uniform FADE."""
-        return entry(role, "", function, self._fade.traced)
+        return entry(role, "", function, partial(self._trial.filtered, self._fade.traced))
 
     @property
     def is_bumpy(self) -> bool:
@@ -225,15 +218,11 @@ class Exported:
         if self.graph.form.bump is not None:
             stretched = self.model.stretched if self.model else lambda step: step
             slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
-            normal = normal - Vec3(*map(steady, slope))
+            normal = normal - Vec3(*(tilt(steady(x)) for x in slope))
         if "normal" in self.inputs:
-            (tangent, bitangent), (x, y) = PIXEL.tangents(), self._mean_tilt(p)
+            (tangent, bitangent), (x, y) = PIXEL.tangents(), map(tilt, self.map("tilt", p))
             normal = normal + tangent * x + bitangent * y
         return tuple(normal.normalized())
-
-    def _mean_tilt(self, p: Vec3) -> Channels:
-        """A mean of unit normals would be too short, so the tilt is averaged first."""
-        return tuple(map(Tracer, averaged([lift(x, F32) for x in self.map("tilt", p)])))
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""
@@ -246,7 +235,7 @@ class Exported:
     def input(self, name: str, p: Vec3) -> Channels:
         """One of PBR's further inputs, within its range."""
         if name == "normal":
-            return _unit_normal(self.map("tilt", p))
+            return _unit_normal(*self.map("tilt", p))
         return self.map(name, p)[2:] if name == "anisotropy" else self.map(name, p)
 
     @cached_property
@@ -280,10 +269,11 @@ class Exported:
 
         def read(p: Vec3) -> Channels:
             if kind == "normal":
-                return _unit_normal(self._mean_tilt(p))
+                return _unit_normal(*map(tilt, self.map("tilt", p)))
             return self.input(kind, p) if kind in self.inputs else self.map(kind, p)
 
-        found = entry(f"{own.role}_filtered".lstrip("_"), own.meaning, read, 1.0)
+        one_pixel = partial(self._trial.filtered, 1.0)
+        found = entry(f"{own.role}_filtered".lstrip("_"), own.meaning, read, one_pixel)
         return found if found.params.keys() - own.params.keys() else None
 
     def entries(self) -> list[EntryPoint]:
@@ -304,8 +294,7 @@ class Exported:
         ]
 
 
-def _unit_normal(tilt: Channels) -> Channels:
-    x, y = tilt
+def _unit_normal(x: Field, y: Field) -> Channels:
     return tuple(Vec3(x, y, 1.0).normalized())
 
 
@@ -327,12 +316,14 @@ def _graph(definition: Definition) -> MaterialGraph:
 def _rounds_its_seed(graph: MaterialGraph) -> bool:
     """As sin(12.9898 * seed) * 43758.5 % 1 does, which needs the digits that Python has."""
     plain: set[Node] = set()  # the seed, and what arithmetic makes of it and other uniforms
-    for node in walk(traced_nodes(graph.form)):
+    order = walk(traced_nodes(graph.form))
+    marks = {x for node in order if is_steady(node) for x in (node, *node.args)}
+    for node in order:
         is_seed = node.op == "var" and node.type == I32
         if node.rate != Rate.UNIFORM or not (is_seed or plain.intersection(node.args)):
             continue
-        if node.op in ("call", "floor", "ceil", "trunc", "rint") and node.args[0].type == F32:
-            return True
-        if node.op in ("var", "add", "sub", "mul", "div", "neg", "convert"):
+        if node in marks or node.op in ("var", "add", "sub", "mul", "div", "neg", "convert"):
             plain.add(node)
+        elif node.op in ("call", "floor", "ceil", "trunc", "rint") and node.args[0].type == F32:
+            return True
     return False

@@ -1,0 +1,150 @@
+"""Tries a material's fading before it is exported, and holds back what would change its mean.
+
+The draws take each noise to be independent of the others. Two that are not, such as one noise at
+two close points, give a wrong mean or NaN. So pixels of many widths are run on the interpreter and
+compared with the texture itself. A noise that is to blame fades to its own mean with no draws if
+that is right, and otherwise not at all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ir.graph import Key, Node, Rate, substitute, variable, walk
+from ...ir.interpreter import evaluate
+from ...ir.ops import DTYPES, I32, U32, Array
+from ...ir.schedule import schedule
+from ...maths.vec import Field
+from ...noise.distribution import SHARES
+from ...noise.fading import is_footprint, unfaded
+from ...tracing.tracer import lift
+from ...tracing.tree import leaves
+from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
+from .pixels import PIXEL, with_footprints
+
+_POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
+_WIDTHS = 0.002, 16.0
+_DRAWS = 2  # that each point takes
+# A mean may be off by this much, and by these shares of itself and of the output's deviation,
+_FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.1, 0.01
+_ERRORS = 4  # and by so many standard errors.
+_TRIES = 24  # in a search. What is still in doubt after them is held back.
+
+_DRAW = variable(I32)
+_ACROSS, _UPWARD, _OUTWARD = np.array([[0.8, 0.0, 0.6], [0.36, 0.8, -0.48], [-0.48, 0.6, 0.64]])
+_NONE: frozenset[Node] = frozenset()
+
+
+class Trial:
+    """`places` are the variables of the point, its UVs and its maps' UVs."""
+
+    def __init__(self, places: Sequence[object], defaults: Mapping[Node, float]) -> None:
+        self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
+        across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
+        steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
+        pairs = zip(self._places, steps, strict=True)
+        self._changes = {x: list(map(lift, step)) for x, step in pairs}
+        self._random = np.random.RandomState(0)
+
+    def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
+        """The roots over a pixel that is `fade` times as wide."""
+        roots = with_noisy_loops_whole(roots)
+        undrawn, whole = self._held_back(parts(roots))
+        return self._over_pixel(averaged(roots, undrawn), whole, fade)
+
+    def _over_pixel(self, roots: Sequence[Node], whole: Set[Node], fade: Field) -> list[Node]:
+        roots = substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
+        return with_footprints(roots, self._changes, fade)
+
+    def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
+        """The sources that get no draws, and those of them that do not fade either."""
+        if not sources(roots):
+            return _NONE, _NONE
+        truths = self._values(unfaded(roots))
+
+        def faults(undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
+            terms, share, _ = draw(roots, undrawn, _DRAW)
+            shares, *found = self._values(self._over_pixel([lift(share), *terms], whole, 1.0))
+            results = zip(roots, found, truths, strict=True)
+            return [root for root, x, truth in results if not _agrees(x, shares, truth)]
+
+        if not (wrong := faults(_NONE, _NONE)):
+            return _NONE, _NONE
+        suspects = sources(wrong)
+        undrawn = _blamed(suspects, lambda held: not faults(held, held))
+        noises = [x for x in suspects if x in undrawn and is_footprint(x)]
+        return undrawn, _blamed(noises, lambda held: not faults(undrawn, held))
+
+    @cached_property
+    def _known(self) -> dict[Node, Array]:
+        """The variables' values, which those of the noises join as they are found."""
+        widths = np.geomspace(*_WIDTHS, _POINTS)
+        # The points span many of whatever has faded, so that its mean among them is the usual one.
+        p = self._random.uniform(-1, 1, (3, _POINTS)) * np.maximum(32 * widths, 2)
+        places = dict(zip(self._places, [*p, *p[:2], *p[:2] % 1], strict=True))
+        dx, dy = np.outer(_ACROSS, widths), np.outer(_UPWARD, widths)
+        steps = [*_OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
+        pixel = dict(zip(map(lift, leaves(PIXEL)), steps, strict=True))
+        apart = len(SHARES) // _DRAWS
+        draws = self._random.randint(apart, size=_POINTS) + apart * np.arange(_DRAWS)[:, None]
+        given = {**self._defaults, **places, **pixel, _DRAW: draws}
+        return {node: DTYPES[node.type](x) for node, x in given.items()}
+
+    def _values(self, roots: Sequence[Node]) -> list[Array]:
+        known = self._known
+        for node in walk(roots, skip=known.__contains__):
+            if node.op == "var" and not node.loops:  # the rest of a surface
+                known[node] = self._random.random_sample(_POINTS).astype(DTYPES[node.type])
+            # Each point has its own seed, as one seed's few cells have a mean of their own.
+            for key in filter(_is_key, node.args if node.rate == Rate.LANE else ()):
+                if key not in known:
+                    known[key] = self._random.randint(2**32, size=_POINTS, dtype=np.uint32)
+        dear = [x for x in schedule(roots, known.__contains__) if x.op == "result"]
+        found = evaluate([*roots, *dear], known)
+        once = zip(dear, found[len(roots) :], strict=True)
+        known.update((node, x) for node, x in once if np.ndim(x) < 2)
+        return found[: len(roots)]
+
+
+def _is_key(node: Node) -> bool:
+    """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
+    return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
+
+
+def _agrees(draws: Array, shares: Array, truth: Array) -> bool:
+    """Whether the draws are finite where the truth is, and have its mean in each run of bands."""
+    has_value = np.broadcast_to(np.isfinite(truth), _POINTS)
+    truths, found = (np.where(has_value, x, 0).astype(float) for x in (truth, draws))
+    if not np.isfinite(found).all():
+        return False
+    errors = np.atleast_2d((found - truths) * shares * len(SHARES)).mean(axis=0)
+    ends, starts = np.tril_indices(_BANDS + 1, -1)
+    counts = (ends - starts) * (_POINTS // _BANDS)
+
+    def means(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        sums = np.append(0, values.reshape(_BANDS, -1).sum(axis=1).cumsum())
+        return np.asarray((sums[ends] - sums[starts]) / counts)
+
+    # Wild draws must not widen their own margin.
+    deviation = truths.std()
+    chance = np.minimum(np.sqrt(means(errors**2)), 2 * deviation) / np.sqrt(counts)
+    allowed = _FLOOR + _OF_MEAN * abs(means(truths)) + _OF_DEVIATION * deviation + _ERRORS * chance
+    return bool((abs(means(errors)) <= allowed).all())
+
+
+def _blamed(suspects: Sequence[Node], passes: Callable[[Set[Node]], bool]) -> Set[Node]:
+    """Few of the suspects that must be held back, given that all are enough. It frees by halves."""
+    held, groups = set(suspects), [suspects] if suspects else []
+    for _ in range(_TRIES):
+        if not groups:
+            break
+        group = groups.pop()
+        if passes(held.difference(group)):
+            held.difference_update(group)
+        elif half := len(group) // 2:
+            groups += [group[half:], group[:half]]
+    return held
