@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...ir import graph
-from ...ir.graph import Loop, Node, Table, substitute, walk, with_args
+from ...ir.graph import Loop, Node, Table, substitute, variable, walk, with_args
 from ...ir.ops import DTYPES, F32, I32, U32
 from ...maths.vec import Field
 from ...noise.distribution import SHARES, TAIL, WHOLE, normal
@@ -46,21 +46,45 @@ def averaged(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
     wanted = [part for part in own if part in curved]
     if not wanted:
         return list(roots)
-    loop = Loop([F32] * (len(wanted) + 1), len(SHARES))
-    terms, share, has_faded = draw(wanted, undrawn, loop.index)
+    means = dict(zip(wanted, _means(wanted, undrawn), strict=True))
+    tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
+    return substitute([means.get(root, root) for root in roots], tilts)
+
+
+def _means(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
+    index = variable(I32)
+    terms, share, has_faded = draw(roots, undrawn, index)
+    weight = np.where(has_faded, share, 1.0)
+    weighted = [weight * Tracer(term) for term in terms]
+    if not _may_have_no_value(terms, index):
+        return _sums(weighted, index, has_faded)
     # A slider can take a draw to where the texture has no value. Such a draw does not count.
     together: Field = sum(map(Tracer, terms))
     counts = ~has_faded | (abs(together) < _LARGEST)
-    weight = np.where(has_faded, share, 1.0)
-    added = [weight, *(weight * Tracer(term) for term in terms)]
-    pairs = zip(loop.carried, added, strict=True)
-    sums = [lift(Tracer(total) + np.where(counts, x, 0.0)) for total, x in pairs]
+    counted = [np.where(counts, x, 0.0) for x in (weight, *weighted)]
+    weights, *totals = map(Tracer, _sums(counted, index, has_faded))
+    return [lift(total * (1 / np.maximum(weights, 1 / WHOLE))) for total in totals]
+
+
+def _sums(terms: Sequence[Field], index: Node, has_faded: Field) -> list[Node]:
+    loop = Loop([F32] * len(terms), len(SHARES))
+    sums = [lift(Tracer(total) + x) for total, x in zip(loop.carried, terms, strict=True)]
+    sums, starts = substitute(sums, {index: loop.index}), [lift(0.0)] * len(sums)
     proceed = lift(has_faded | (Tracer(loop.index) == 0))
-    weights, *totals = graph.loop(loop, lift(len(SHARES)), proceed, [lift(0.0)] * len(sums), sums)
-    scale = 1 / np.maximum(Tracer(weights), 1 / WHOLE)
-    means = {x: lift(Tracer(total) * scale) for x, total in zip(wanted, totals, strict=True)}
-    tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
-    return substitute([means.get(root, root) for root in roots], tilts)
+    return graph.loop(loop, lift(len(SHARES)), proceed, starts, sums)
+
+
+def _may_have_no_value(terms: Sequence[Node], index: Node) -> bool:
+    """Whether a draw reaches a divisor, a root, or a function other than a sine."""
+    drawn = {index}
+    for node in walk(terms):
+        if drawn.isdisjoint(node.args):
+            continue
+        drawn.add(node)
+        is_function = node.op in ("sqrt", "loop") or (node.op == "call" and not _is_sine(node))
+        if is_function or (node.op == "div" and node.args[1] in drawn):
+            return True
+    return False
 
 
 def parts(roots: Sequence[Node]) -> list[Node]:
@@ -151,8 +175,11 @@ def _wave(node: Node) -> tuple[Node, float] | None:
         return None
     if node.op == "sub" and node.args[1].op == "floor" and node.args[1].args == node.args[:1]:
         return node.args[0], 1.0
-    is_sine = node.op == "call" and node.attr.builtin in (np.sin, np.cos)
-    return (node.args[0], 2 * np.pi) if is_sine else None
+    return (node.args[0], 2 * np.pi) if _is_sine(node) else None
+
+
+def _is_sine(node: Node) -> bool:
+    return node.op == "call" and node.attr.builtin in (np.sin, np.cos)
 
 
 def _curved(order: Sequence[Node], undrawn: Set[Node]) -> set[Node]:
