@@ -36,7 +36,14 @@ COMMON = ("png", *_PILLOW, *FLOAT)
 RAW = ("r16", "raw")  # greys only
 EIGHT_BIT = ("jpg", "jpeg", "webp", "tga")  # even for greys
 _BAND = 2**15  # pixels at a time, so that the temporaries stay in cache
-_UP = 2  # PNG's filter
+_NONE, _UP = 0, 2  # PNG's filters
+_EFFORT = 3  # zlib's level
+# Each is tried on a few rows, and its size is multiplied by this. Runs alone are much the quickest.
+_WAYS = {
+    (_UP, zlib.Z_RLE): 0.9,
+    (_UP, zlib.Z_DEFAULT_STRATEGY): 1.0,
+    (_NONE, zlib.Z_DEFAULT_STRATEGY): 1.0,
+}
 MAX_WEBP_SIDE = 16383
 PREVIEW_PIXELS = 2**19  # a default render just fits
 
@@ -100,21 +107,33 @@ class Bitmap:
             getattr(self, "_raw" if format in RAW else f"_{format}")(file, floats)
 
     def _png(self, file: BinaryIO, floats: Floats) -> None:
-        """With pypng, since Pillow is not in a tab, and would need all the levels at once.
+        """With pypng's chunks, since Pillow is not in a tab, and would need all the levels at once.
 
-        pypng's own rows are unfiltered. Differences from the row above, coded only as runs, are
-        several times as quick to compress, and mostly smaller.
+        pypng's own way with rows is several times slower.
         """
         height, width, *channels = floats.shape
         kind = {"greyscale": not channels, "alpha": channels == [4]}
         png.Writer(width, height, bitdepth=8 if channels else 16, **kind).write_preamble(file)
-        packer, count = zlib.compressobj(memLevel=9, strategy=zlib.Z_RLE), _BAND // width + 1
-        above = np.zeros((1, width * (channels[0] if channels else 2)), np.uint8)
-        for band in np.split(floats, range(count, height, count)):
+        count = _BAND // width + 1
+
+        def lines(top: int, filter: int) -> bytes:
+            band = floats[max(top - 1, 0) : top + count]
             rows = self._levels(band.reshape(-1, *channels)).view(np.uint8).reshape(len(band), -1)
-            lines = np.insert(np.diff(rows, axis=0, prepend=above), 0, _UP, axis=1)
-            above = rows[-1:]
-            if packed := packer.compress(lines.tobytes()):
+            rows = np.diff(rows, axis=0, prepend=np.uint8(0)) if filter == _UP else rows
+            return np.insert(rows[top > 0 :], 0, filter, axis=1).tobytes()
+
+        def size(way: tuple[int, int]) -> float:
+            packer, tops = (
+                zlib.compressobj(_EFFORT, strategy=way[1]),
+                (height // 4, height * 5 // 8),
+            )
+            packed = sum(len(packer.compress(lines(top, way[0]))) for top in tops)
+            return _WAYS[way] * (packed + len(packer.flush()))
+
+        filter, strategy = min(_WAYS, key=size)
+        packer = zlib.compressobj(_EFFORT, strategy=strategy)
+        for top in range(0, height, count):
+            if packed := packer.compress(lines(top, filter)):
                 png.write_chunk(file, b"IDAT", packed)
         png.write_chunk(file, b"IDAT", packer.flush())
         png.write_chunk(file, b"IEND")

@@ -185,3 +185,16 @@ def test_an_image_that_pillow_thinks_large_is_read_without_its_warning(tmp_path,
     monkeypatch.setattr("PIL.Image.MAX_IMAGE_PIXELS", 40)
     pyrt.Image(np.full((8, 8, 3), 0.25, np.float32), 1).save(tmp_path / "large.png")
     pyrt.ImageTexture(tmp_path / "large.png")
+
+
+@pytest.mark.parametrize("pattern", ["waves", "ramp", "grain"])
+def test_a_png_is_about_as_small_as_pillows(pattern):
+    y, x = np.mgrid[:400, :600]
+    grey = {
+        "waves": 0.5 + 0.5 * np.sin(x * np.pi / 10) * np.sin(y * np.pi / 7),
+        "ramp": np.hypot(x, y) / 800,
+        "grain": 0.4 + 0.05 * np.random.default_rng(0).random(x.shape),
+    }[pattern]
+    encoded = pyrt.Map("color", np.float32(grey[..., None] * (1, 0.7, 0.3))).encode()
+    PIL.Image.open(io.BytesIO(encoded)).save(theirs := io.BytesIO(), "PNG")
+    assert len(encoded) < 1.6 * len(theirs.getvalue()) + 4096
