@@ -38,7 +38,7 @@ def sharing(name: str) -> list[str]:
 
 def memory(kind: str, ending: str) -> tuple[int, int]:
     """The result's bytes, and the most that this whole process has held."""
-    baked = pyrt.bake("smooth", kind, 8192, samples=1)
+    baked = pyrt.bake("smooth", kind, 8192)
     assert isinstance(baked, pyrt.Map)
     with tempfile.TemporaryDirectory() as folder:
         baked.save(Path(folder, f"map.{ending}"))

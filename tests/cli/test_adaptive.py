@@ -71,6 +71,22 @@ def test_edges_and_creases_are_as_good_as_with_16_samples(backend, paths):
         )
 
 
+def _beside_a_peak(p):
+    spots = Simplex(frequency=9)(p) > 0.1
+    return np.where(spots, np.where(p.x > 0, 50.0, 0.5), 0.0)
+
+
+@pytest.mark.parametrize("kind", ["emission", "height"])
+def test_what_a_file_clips_takes_no_samples_from_the_rest(kind):
+    def texture(p):
+        return pyrt.PBR(0.5, emission=_beside_a_peak(p), bump=_beside_a_peak(p))
+
+    found, usual, right = (
+        baked(texture, kind, samples=n, levels=(0, 1)).values[:, :120] for n in (None, 16, 144)
+    )
+    assert error(found, right) < 1.2 * error(usual, right)
+
+
 @pytest.mark.parametrize("axis", "xy")
 def test_lines_that_miss_every_centre_are_not_lost(axis):
     def wires(p):
@@ -78,6 +94,18 @@ def test_lines_that_miss_every_centre_are_not_lost(axis):
 
     assert not baked(wires, samples=1).values.any()
     assert baked(wires).values.mean() == pytest.approx(0.2 / 32, rel=0.2)
+
+
+def test_a_thin_ring_has_no_gaps():
+    """It is a quarter of a texel wide, and too short for the trial to find what is missed of it."""
+
+    def ring(p):
+        return np.where(abs(np.hypot(p.x, p.z) - 0.6) < 0.0005, 0.0, 0.5)
+
+    found = pyrt.bake(ring, size=1024, plane="xz", extent=4).values[..., 0]
+    turns = np.linspace(0, 2 * np.pi, 2000)
+    rows, columns = (np.int32(512 + 0.6 * 256 * f(turns)) for f in (np.sin, np.cos))
+    assert np.mean(found[rows, columns] < 0.49) > 0.95
 
 
 def test_workers_change_no_bit_and_progress_rises_to_its_end():

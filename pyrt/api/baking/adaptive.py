@@ -6,6 +6,7 @@ with 16 in every texel.
 3. A trial on some texels of each rank measures the error that each number of samples leaves. It
    also finds thin features that lie between the centres.
 4. Each rank gets the number that meets the goal most cheaply.
+5. A thin line that those samples have found is followed through the texels that looked smooth.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ Ranks = NDArray[np.uint8]
 Sample = Callable[[Indices, int, tuple[float, float]], Floats]
 
 FEWEST_TEXELS = 2**19  # in a smaller map the trial would cost what it saves
-CENTRES, _TRIED = 0.15, 0.2  # the shares of the work that are done after steps 1 and 3
+CENTRES, _TRIED, _SAMPLED = 0.15, 0.2, 0.99  # the shares of the work after steps 1, 3 and 4
 EXPECTED_SAMPLES = 5
 
 # Fibonacci numbers, since so many golden-ratio points form a lattice. 1 is the centre alone.
@@ -36,6 +37,11 @@ _TRUTH = 55
 _RANKS = 24  # each is √2 times as rough as the one before
 _EDGE = _RANKS  # for a texel that lacks neighbours, and gets the usual samples. A gap is next.
 _REACH = 2
+_KNEE = 32
+_VISIBLE = 2.0  # in levels of 255
+_WORST = 1.2  # times the usual mean square error, in any one rank
+_MUCH = 6  # ranks
+_LONGEST_GAP = 256  # texels along a thin line, from each of its ends
 _TRIAL, _TRIAL_OF_A_RANK = 8192, 384
 _MARGIN = 0.8  # of the mean square error, since the trial only estimates it
 _BAND, _CHUNK = 2**17, 2**20  # texels at a time
@@ -46,16 +52,21 @@ class Channel(NamedTuple):
 
     map: int
     curve: str  # "color", "slope" or "plain"
-    gain: float  # what it is multiplied by first
+    black: float
+    gain: float  # what takes it from `black` to 1
     negligible: float  # a root-mean-square error, in levels of 255
 
     def levels(self, values: Floats) -> Floats:
         """Near enough to what its file holds."""
-        values = values * np.float32(self.gain)
+        values = (values - np.float32(self.black)) * np.float32(self.gain)
+        if self.curve == "slope":
+            values /= np.sqrt(4 + 4 * values * values)
+        elif values.min(initial=0) < 0 or values.max(initial=0) > 1:
+            # What a file may clip counts for little, or its errors would hide those of the rest.
+            beyond = values - (inside := np.clip(values, 0, 1))
+            values = inside + np.copysign(np.log1p(_KNEE * abs(beyond)) / _KNEE, beyond)
         if self.curve == "color":
             np.sqrt(np.abs(values, out=values) + np.float32(0.003), out=values)
-        elif self.curve == "slope":
-            values /= np.sqrt(4 + 4 * values * values)
         return np.multiply(values, np.float32(255), out=values)
 
 
@@ -120,19 +131,68 @@ def refine(
     centres: Floats, ranks: Ranks, channels: Sequence[Channel], sample: Sample, workers: int
 ) -> None:
     """Turns `centres` into means, in place. A texel holds its centre until it is sampled."""
-    sizes = np.array([np.count_nonzero(ranks == rank) for rank in range(_EDGE + 1)])
-    errors, goal = _trial(centres, ranks, sizes, channels, sample)
-    counts = np.array([*_cheapest(errors, goal, sizes[:_EDGE]), USUAL_SAMPLES, 0], np.uint8)
-    wanted, means = counts[ranks], centres.reshape(-1, len(channels))
-    _smooth(centres, wanted == 1, workers)
+    by_row = np.array([np.bincount(row, minlength=_EDGE + 2) for row in ranks])
+    sizes = by_row.sum(axis=0)[: _EDGE + 1]
+    usual, errors = _trial(centres, _tried(ranks, by_row), channels, sample)
+    counts = np.array(
+        [*_cheapest(usual, errors, sizes[:_EDGE], channels), USUAL_SAMPLES, 0], np.uint8
+    )
+    means, outposts = centres.reshape(-1, len(channels)), _outposts(ranks, counts)
+    before = means.take(outposts, 0)
+    _smooth(centres, ranks, counts == 1, workers)
     done, total = 0, int(np.sum(sizes * counts[:-1], where=counts[:-1] > 1, dtype=np.int64))
     for start in range(0, len(means), _CHUNK):
-        chunk = wanted.ravel()[start : start + _CHUNK]
+        chunk = counts.take(ranks.ravel()[start : start + _CHUNK])
         for count in sorted(set(counts.tolist()) - {0, 1}):
             if len(texels := start + np.flatnonzero(chunk == count)):
-                before, done = done, done + count * len(texels)
-                first, last = (_TRIED + (1 - _TRIED) * (x / total) for x in (before, done))
+                began, done = done, done + count * len(texels)
+                first, last = (_TRIED + (_SAMPLED - _TRIED) * (x / total) for x in (began, done))
                 _whole(means)[texels] = _whole(sample(texels, count, (first, last)))
+
+    _follow(
+        means, ranks, (counts > 0) & (counts < USUAL_SAMPLES), outposts, before, channels, sample
+    )
+
+
+def _follow(
+    means: Floats,
+    ranks: Ranks,
+    may_miss: NDArray[np.bool],
+    texels: Indices,
+    before: Floats,
+    channels: Sequence[Channel],
+    sample: Sample,
+) -> None:
+    """What samples have added to some texels may go on in neighbours that looked smoother."""
+    flat = ranks.reshape(-1)
+    for turn in range(_LONGEST_GAP // _REACH):
+        # Beside a true edge, the texels two away look smooth and are. A line's hits may be apart.
+        steps = np.arange(-_REACH, _REACH + 1) if turn else np.arange(-1, 2)
+        added = abs(_levels(means.take(texels, 0), channels) - _levels(before, channels)).max(1)
+        beside = texels[added > _VISIBLE, None] + (steps[:, None] * ranks.shape[1] + steps).ravel()
+        looked_smooth = flat[beside] < 2 * np.log2(added[added > _VISIBLE, None])
+        if not len(texels := np.unique(beside[looked_smooth & may_miss[flat[beside]]])):
+            break
+        before, flat[texels] = means[texels], _EDGE
+        means[texels] = sample(texels, USUAL_SAMPLES, (_SAMPLED, _SAMPLED))
+
+
+def _outposts(ranks: Ranks, counts: Ranks) -> Indices:
+    """The rough texels beside a much smoother one that gets no more than its centre."""
+    found, alone = [np.zeros(0, np.intp)], int(np.flatnonzero(counts == 1).max(initial=-1))
+    for band in _bands(ranks):
+        wide = ranks[band.start - 1 : band.stop + 1]
+        least = np.minimum(np.minimum(wide[:-2], wide[2:]), own := wide[1:-1])
+        least = np.minimum(np.minimum(np.roll(least, 1, 1), np.roll(least, -1, 1)), least)
+        chosen = (least <= alone) & (own - least >= _MUCH) & (own < _EDGE)
+        found.append(np.flatnonzero(chosen) + band.start * ranks.shape[1])
+    return np.concatenate(found)
+
+
+def _levels(texels: Floats, channels: Sequence[Channel]) -> Floats:
+    with np.errstate(all="ignore"):
+        found = [channel.levels(x) for channel, x in zip(channels, texels.T, strict=True)]
+    return np.transpose(found)
 
 
 def _whole(texels: Floats) -> NDArray[np.void]:
@@ -140,9 +200,9 @@ def _whole(texels: Floats) -> NDArray[np.void]:
     return texels.view(f"V{texels[0].nbytes}")[:, 0]
 
 
-def _smooth(centres: Floats, chosen: NDArray[np.bool], workers: int) -> None:
-    """Gives the chosen texels the means that their neighbours' centres imply."""
-    bands = [band for band in _bands(chosen) if chosen[band].any()]
+def _smooth(centres: Floats, ranks: Ranks, chosen: NDArray[np.bool], workers: int) -> None:
+    """Gives the texels of the chosen ranks the means that their neighbours' centres imply."""
+    bands = [band for band in _bands(ranks) if chosen.take(ranks[band]).any()]
     # Copies, since the bands beside each one change meanwhile.
     rims = [centres[[band.start - 1, band.stop]] for band in bands]
 
@@ -150,49 +210,71 @@ def _smooth(centres: Floats, chosen: NDArray[np.bool], workers: int) -> None:
         wide = np.concatenate([rim[:1], centres[band], rim[1:]])
         for k, row in enumerate(range(band.start, band.stop)):  # which keeps it in cache
             means = _box_means(wide[k : k + 3])[0]
-            np.copyto(_whole(centres[row, 1:-1]), _whole(means), where=chosen[row, 1:-1])
+            np.copyto(_whole(centres[row, 1:-1]), _whole(means), where=chosen[ranks[row, 1:-1]])
 
     with pool(workers) as threads:
         list(threads.map(smooth, bands, rims))
 
 
-def _trial(
-    centres: Floats, ranks: Ranks, sizes: Indices, channels: Sequence[Channel], sample: Sample
-) -> tuple[Doubles, Doubles]:
-    """What each rank adds to each map's mean square error, as [count, rank, map]; and the goal."""
-    tried, all_texels = [], int(sizes.sum())
-    for rank, size in enumerate(sizes[:_EDGE].tolist()):
-        count = min(size, max(_TRIAL * size // all_texels, _TRIAL_OF_A_RANK))
+def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
+    """Some texels of each rank. `by_row` counts each rank in each row."""
+    tried, ends = [], by_row.cumsum(axis=0)
+    for rank, size in enumerate(ends[-1, :_EDGE].tolist()):
+        count = min(size, max(_TRIAL * size // int(ends[-1, :-1].sum()), _TRIAL_OF_A_RANK))
         # One from each of so many equal runs, at no place that a pattern is likely to repeat with.
         places = (np.arange(count) + np.arange(count) * 0.618034 % 1) * (size / max(count, 1))
-        tried.append(np.flatnonzero(ranks == rank)[places.astype(np.intp)])
+        rows = ends[:, rank].searchsorted(places, "right")
+        within = places.astype(np.intp) - ends[rows, rank]  # counted from the row's end
+        pairs = zip(rows.tolist(), within.tolist(), strict=True)
+        columns = [(ranks[row] == rank).nonzero()[0][k] for row, k in pairs]
+        tried.append(rows * ranks.shape[1] + np.array(columns, np.intp))
+    return tried
+
+
+def _trial(
+    centres: Floats,
+    tried: Sequence[Indices],
+    channels: Sequence[Channel],
+    sample: Sample,
+) -> tuple[Doubles, Doubles]:
+    """Mean square errors by rank and map: of the usual samples, and of each of the counts."""
     texels, lengths = np.concatenate(tried), list(map(len, tried))
-    of_rank = np.repeat(np.diag(sizes[:_EDGE] / np.maximum(lengths, 1) / all_texels), lengths, 1)
+    of_rank = np.repeat(np.diag(1 / np.maximum(lengths, 1)), lengths, 1)
     of_map = np.equal.outer([channel.map for channel in channels], np.arange(channels[-1].map + 1))
 
     def levels(count: int) -> Doubles:
         if count > 1 and len(texels):
             values = sample(texels, count, (CENTRES, CENTRES))
         else:
-            (rows, columns), (down, right) = np.divmod(texels, ranks.shape[1]), np.mgrid[-1:2, -1:2]
+            (rows, columns), (down, right) = (
+                np.divmod(texels, centres.shape[1]),
+                np.mgrid[-1:2, -1:2],
+            )
             values = _box_means(centres[rows + down[..., None], columns + right[..., None]])[0, 0]
-        with np.errstate(all="ignore"):
-            found = [channel.levels(x) for channel, x in zip(channels, values.T, strict=True)]
-        return np.nan_to_num(found).T.astype(float)
+        return np.nan_to_num(_levels(values, channels)).astype(float)
 
     truth = levels(_TRUTH)
     usual, *errors = (
         of_rank @ (levels(count) - truth) ** 2 @ (of_map / of_map.sum(axis=0))
         for count in (USUAL_SAMPLES, *_COUNTS)
     )
-    negligible = list({channel.map: channel.negligible for channel in channels}.values())
-    return np.array(errors), _MARGIN * np.maximum(usual.sum(axis=0), np.square(negligible))
+    return usual, np.array(errors)
 
 
-def _cheapest(errors: Doubles, goal: Doubles, sizes: Indices) -> Indices:
+def _cheapest(
+    usual: Doubles, errors: Doubles, sizes: Indices, channels: Sequence[Channel]
+) -> Indices:
     """For each rank, one of the counts. It keeps making the step that gains most for its cost."""
+    # No rank may be visibly worse, however much better the others are.
+    passes = np.all(errors <= np.maximum(_WORST * usual, _VISIBLE**2 / 4), axis=2)
+    chosen = np.where(passes.any(axis=0), passes.argmax(axis=0), len(_COUNTS) - 1)
+    shares, each = sizes / max(sizes.sum(), 1), np.arange(len(sizes))
+    negligible = list({channel.map: channel.negligible for channel in channels}.values())
+    errors, goal = (
+        errors * shares[:, None],
+        _MARGIN * np.maximum(shares @ usual, np.square(negligible)),
+    )
     costs = np.outer([count - count % 2 for count in _COUNTS], sizes)  # odd ones have the centre
-    chosen, each = np.zeros(len(sizes), np.intp), np.arange(len(sizes))
     while np.any(short := (now := errors[chosen, each]).sum(axis=0) > goal):
         gains, more = ((now - errors) / goal) @ short, costs - costs[chosen, each]
         worth = np.divide(gains, more, out=np.zeros_like(gains), where=more > 0)

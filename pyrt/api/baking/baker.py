@@ -194,6 +194,8 @@ class Baker:
         ranks = adaptive.ranked(centres, channels, workers)
         ranks = ranks if covered is None else adaptive.with_gaps(ranks, covered)
         adaptive.refine(centres, ranks, channels, sample, workers)
+        if self.progress:
+            self.progress(_STEPS, _STEPS)
         if covered is not None:
             film.sums[: len(covered)] = by_texel[covered]
         return film.sums.reshape(film.shape)
@@ -201,16 +203,17 @@ class Baker:
     def _channels(self, specs: Sequence[MapSpec], centres: Floats) -> Iterator[adaptive.Channel]:
         planes = iter(np.moveaxis(centres[::7, ::7], 2, 0))
         for k, spec in enumerate(specs):
-            spread = max(float(np.ptp(next(planes))) for _ in range(spec.depth))
+            own = [next(planes) for _ in range(spec.depth)]
+            curve, black, gain = "color" if spec.kind in SRGB else "plain", 0.0, 1.0
             if spec.kind in ("normal", "tilt"):
                 curve, gain = "slope", self.relief if spec.kind == "normal" else 1.0
-            elif spec.kind == "height" or spec.kind in self.inventory.file.extras:
-                curve, gain = "plain", 1 / (spread or 1)  # these have any range
-            else:
-                curve, gain = "color" if spec.kind in SRGB else "plain", 1.0
+            elif spec.kind in ("height", "ior", "anisotropy", *self.inventory.file.extras):
+                found = min(float(x.min()) for x in own), max(float(x.max()) for x in own)
+                black, white = (spec.kind == "height" and self.settings.levels) or found
+                curve, gain = "plain", 1 / (white - black or 1)  # these have any range
             # Rounding to 8 bits adds 0.29 levels. A height's file has 16.
             negligible = 0.02 if spec.kind == "height" else 0.07
-            yield from [adaptive.Channel(k, curve, gain, negligible)] * spec.depth
+            yield from [adaptive.Channel(k, curve, black, gain, negligible)] * spec.depth
 
     def _map(self, spec: MapSpec, means: Floats) -> Map:
         kind = spec.kind
