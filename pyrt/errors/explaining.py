@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import linecache
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,7 +62,21 @@ def explain(error: BaseException, filename: str, line: int | None = None) -> Sou
         reason = known
     elif hint := next((hint for slip, hint in _HINTS.items() if re.search(slip, said)), ""):
         reason = f"{reason.split('. Use a.any()')[0].rstrip('.')}. {hint}"
-    return SourceError(reason, filename, locate(error, filename).line or line)
+    return SourceError(
+        f"{_deeper(error, filename)}{reason}", filename, locate(error, filename).line or line
+    )
+
+
+def _deeper(error: BaseException, filename: str) -> Location:
+    """The line at fault in another file of the user's, such as a module beside this one."""
+    inner = locate(error)
+    if isinstance(error, SyntaxError) and error.filename:
+        inner = Location(error.filename, error.lineno)
+    is_inside = filename and inner.filename != filename and locate(error, filename).line
+    if not (is_inside and os.path.isfile(inner.filename)):
+        return Location()
+    linecache.checkcache(inner.filename)  # a watch outlives its saves
+    return inner
 
 
 def _known_slip(error: BaseException, filename: str, said: str) -> str | None:

@@ -89,3 +89,12 @@ def test_a_compiled_module_beside_the_file_is_imported(folder):
     shutil.copy(_speedups.__file__, ".")
     write(mine="import _speedups\ntexture = len(_speedups._escape_inner('<')) / 16")
     assert grey("mine.py") == len("&lt;") / 16
+
+
+@pytest.mark.parametrize("slip", ["def (:", "ease = lambda t: tt"])
+def test_an_error_in_a_neighbour_names_its_line_too(tmp_path, slip):
+    (tmp_path / "glaze.py").write_text(f"X = 1\n{slip}\n")
+    (tmp_path / "pot.py").write_text("import glaze\ndef texture(p): return glaze.ease(p.x)")
+    with pytest.raises(ValueError, match=r"^pot.py, line \d: `.*`: glaze.py, line 2: `") as caught:
+        pyrt.bake(tmp_path / "pot.py", size=4)
+    assert slip in str(caught.value)
