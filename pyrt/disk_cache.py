@@ -15,6 +15,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar, cast
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 
 from .errors.location import PACKAGE
 from .images import inputs
-from .images.files import IN_BROWSER
+from .images.files import IN_BROWSER, stamp
 
 T = TypeVar("T")
 Arrays = TypeVar("Arrays", bound=tuple[NDArray[np.generic] | None, ...])
@@ -44,7 +45,7 @@ def root() -> Path:
 
 @cache
 def code_version() -> bytes:
-    """A digest of pyrt's source, and NumPy's version."""
+    """A digest of pyrt's source, NumPy's version, and which trimesh is there to parse models."""
     sources = sorted(
         os.path.join(folder, name)
         for folder, _, names in os.walk(PACKAGE)
@@ -53,6 +54,8 @@ def code_version() -> bytes:
     )
     # With no source to tell versions apart, as in a .zip, no other process's results are used.
     digest = hashlib.sha256(np.__version__.encode() if sources else os.urandom(_DIGEST))
+    reader = find_spec("trimesh")  # which is quicker than asking for its version
+    digest.update(repr(reader and stamp(reader.origin or "")).encode())
     with inputs.unwatched():
         for source in sources:
             with open(source, "rb", buffering=0) as file:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import io
 import os
+import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from ..errors.location import PACKAGE, is_users
 from . import inputs
 
 PathLike = str | os.PathLike[str]
+Stamp = tuple[int, ...] | None  # None where there is no plain file
 _COMMAND = os.path.join(PACKAGE, "cli", "")
 IN_BROWSER = sys.platform == "emscripten"
 
@@ -47,6 +49,17 @@ def find_input(path: PathLike) -> Path:
     remedy = f"Did you mean {names[near[0]]}?" if near else remedy
     home = "this draft" if IN_BROWSER else folder
     raise ValueError(f"There is no file {given.name} in {home}. {remedy}")
+
+
+def stamp(path: PathLike) -> Stamp:
+    """It changes with the contents, even for a copy that keeps the size and the date."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _spare(target: Path) -> Path:

@@ -120,6 +120,11 @@ def test_it_follows_all_that_a_texture_reads_and_outlives_errors(folder):
         far = "import sys\nsys.path.append('art')\nimport shared\n" + grey("shared.X", ", gain=1")
         assert "Done" in watch.save("mine.py", far.replace("=1", "=1.0")) and level() == 0.7
         assert "Done" in watch.save("art/shared.py", "X = 0.9") and level() == 0.9
+        (folder / "x.txt").write_text("0.4")
+        assert "Done" in watch.save("art/shared.py", "X = float(open('x.txt').read())")
+        assert "Done" in watch.save("x.txt", "0.5") and level() == 0.5
+        (folder / "x.txt").rename(folder / "art/x.txt")
+        assert "x.txt" in watch.until()
 
         # Nothing that it wrote has started another run.
         assert watch.control_c() == ("pyrt: note: Stopped.\n", 130)

@@ -16,10 +16,11 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from time import monotonic
 
+from ...images.files import stamp
 from ..console import FAILED, PIPE_CLOSED, note
 from . import runner
 from .messages import Ended, Order, Reader, Reading, Report, Whose, Writing
-from .saves import Saves, Stamps, changed, stamp
+from .saves import Saves, Stamps, changed
 
 PATIENCE = 1.5  # seconds that an abandoned run gets to clear up
 NAMED = 3  # files, in the note that ends a run

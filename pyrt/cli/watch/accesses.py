@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import site
-import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.util import source_from_cache
+from traceback import walk_stack
 
 from ...errors.location import PACKAGE
 from ...images import files, inputs
+from ...images.files import stamp
 from .messages import Reading, Report, Writing
-from .saves import stamp
+
+
+def _is_importing() -> bool:
+    """Python keeps such a module, with whatever it has read, unlike a texture's neighbours."""
+    frames = walk_stack(inspect.currentframe())
+    return any(frame.f_code.co_filename.startswith("<frozen importlib") for frame, _ in frames)
 
 
 class Accesses:
@@ -36,11 +43,11 @@ class Accesses:
 
     def hear(self, event: str, details: tuple[object, ...]) -> None:
         if event == inputs.EVENT:
-            self._tell(details[0], writes=False)
+            self._tell(details[0], writes=False, imported=_is_importing())
         elif event == "os.rename":
             self._tell(details[1], writes=True)
         elif event == "open" and not inputs.own_reading.get() and isinstance(details[2], int):
-            imported = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+            imported = _is_importing()
             if not details[2] & (os.O_WRONLY | os.O_TRUNC):
                 self._tell(details[0], writes=False, imported=imported)
             if details[2] & (os.O_WRONLY | os.O_RDWR):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .saves import Stamp
+from ...images.files import Stamp
 
 # From a command's words, and the flags that no parameter may take, to its arguments.
 Reader = Callable[[Sequence[str], Collection[str]], Namespace]

@@ -7,28 +7,18 @@ only say when to look. They are those of its folder, since many editors save by 
 from __future__ import annotations
 
 import os
-import stat
 import time
 from collections.abc import Generator, Iterable
 from pathlib import Path
 
-Stamp = tuple[int, ...] | None  # None where there is no plain file
+from ...images.files import Stamp, stamp
+
 Stamps = dict[str, Stamp]
 
 TICK = 0.03  # seconds: the longest wait for an event
 UNPROMPTED = 0.5  # between looks that no event asks for. A network drive sends none.
 STILL = 0.01  # for which a save's files must stay as they are
 GONE = 0.3  # for which an editor may leave a file missing, or empty
-
-
-def stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
 def changed(stamps: Stamps) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...images import inputs
-from ...images.files import find_input
+from ...images.files import find_input, stamp
 from .model import Model
 from .references import References
 from .submeshes import joined
@@ -60,7 +60,7 @@ def from_path(given: str | os.PathLike[str]) -> Model:
     _recent[:] = [other for other in _recent if other is not _known.get(path)]  # it is outdated
     references = References(path.name, path.parent, {})
     model = _read(path.read_bytes(), references)
-    model.sources = {each: _stamp(each) for each in (path, *references.paths)}
+    model.sources = {each: stamp(each) for each in (path, *references.paths)}
     return _keep(path, model)
 
 
@@ -104,13 +104,9 @@ def _digest(data: bytes) -> bytes:
     return hashlib.blake2b(data).digest()
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_mtime_ns, path.stat().st_size) if os.path.exists(path) else None
-
-
 def _recall(key: Hashable) -> Model | None:
     model = _known.get(key)
-    if model is None or any(_stamp(path) != then for path, then in model.sources.items()):
+    if model is None or any(stamp(path) != then for path, then in model.sources.items()):
         return None
     return _keep(key, model)
 
