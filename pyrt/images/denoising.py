@@ -2,7 +2,7 @@
 
 A surface has two layers, its body and the coat over it, each with its own albedo and light. Light
 moves between pixels only as far as their noise can explain the difference, and only between
-like normals. What one pixel gives, the other gets, so the picture's mean stays.
+like normals. What one pixel gives, the other gets, so this keeps the picture's mean.
 
 That alone would flatten fine relief, whose shading is fainter than the noise. So the moments of the
 normals travel with the light. They give the least-squares slope of the light against the normal,
@@ -34,11 +34,12 @@ _BRIGHTEST = 1e12  # light whose variance still fits a float32
 _TOLERANCE = 70.0  # times the variance, at one sample. Stratified samples beat 1/n, so it shrinks.
 _DOUBT = 0.8  # the relative variance that is assumed of one sample, which shows none itself
 _CREASE = 2.0  # normals stop the light where |difference|² reaches 1 / (this · √samples)
-_FITTED_CREASE = 0.15  # the same, where the slope makes up for unlike normals
+_FITTED_CREASE = 0.8  # the same, where a slope makes up for unlike normals. Less smears glints.
 _RIDGE = 0.002  # a variance of normals so small that one sample tells only half of their slope
 _ROUNDING = 1e-5  # a variance of normals that float32 can still tell from none
 _BLUR = 0.6  # the share of the variance of a pixel's mean normal that is left by stratified samples
 _FADE = 192.0  # samples at which half of the change is made: the noise shrinks, and the bias stays
+_DIMMEST = 0.5  # of the smooth light. A line that is fitted to glints would leave black specks.
 _TINT = 0.02  # a channel with less than this share of the albedo takes the others' light
 
 _BLACK = Vec3(0.0, 0.0, 0.0)
@@ -213,7 +214,7 @@ def _shaded(light: Light, normal: Vec3, samples: Field) -> Vec3:
 
     turn, trend = normal - mean, lit * (1 / np.maximum(brightness(light.color), 1e-12)) - mean
     change = eliminated(turn).dot(eliminated(trend) / Vec3(xx, yy, zz))
-    gain: Field = np.maximum(1 + change, 0.0)
+    gain: Field = np.maximum(1 + change, _DIMMEST)
     return light.color * gain
 
 

@@ -119,6 +119,18 @@ def test_ribs_lose_their_grain_and_tend_to_the_plain_picture():
     assert changes[0] > 3 * changes[1] > 9 * changes[2] > 0
 
 
+def test_bumpy_metal_gets_no_black_specks():
+    def bumpy(p):
+        bump = 0.02 * np.sin(20 * p.x) * np.sin(20 * p.y)
+        return pyrt.PBR(0.7, metallic=1, roughness=0.15, bump=bump)
+
+    plain, denoised, truth = (
+        pyrt.render(bumpy, 128, 96, samples, denoise=denoise).linear.sum(axis=2)
+        for samples, denoise in ((4, False), (4, True), (64, False))
+    )
+    assert (denoised > 0.25 * np.minimum(plain, truth)).all()
+
+
 def test_the_flakes_of_car_paint_get_no_worse():
     ball = View(load("car_paint"), "ball").picture()
     camera = pyrt.Camera(
