@@ -187,15 +187,32 @@ def test_a_displaced_view_ends_on_the_fine_mesh_of_each_whole_number(playground)
     assert abs(playground.shown() - desktop(code, values={"ribs": 170})).mean() < 1
 
 
-def test_a_preset_that_was_pointed_at_is_drawn_as_on_the_desktop(playground):
+# As on a slow phone, the Python that compiles ahead hears nothing for two seconds.
+SLOW_TO_PREPARE = """() => {
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (data, ...rest) {
+    if (data.action === "prepare" && !window.preparer) {
+      window.preparer = this;
+      this.held = new Promise((resolve) => setTimeout(resolve, 2000));
+    }
+    if (data.action === "run") window.drawer = this;
+    if (this.held) this.held.then(() => post.call(this, data, ...rest));
+    else post.call(this, data, ...rest);
+  };
+}"""
+
+
+def test_a_preset_that_was_pointed_at_is_drawn_as_on_the_desktop_by_the_same_python(playground):
     playground.follow("example=3_stripes")
     playground.finish()
+    playground.page.evaluate(SLOW_TO_PREPARE)
     playground.button("Examples").click()
     link = playground.page.locator('#examples [href="#example=tiles"]')
     link.hover()
-    playground.page.wait_for_timeout(100)
+    playground.page.wait_for_function("() => !!window.preparer")
     link.click()
     playground.until(playground.control("Count")).to_be_visible()
     playground.slide("Count", 9)
     theirs = desktop(presets.source("tiles"), values={"count": 9})
     assert abs(playground.shown() - theirs).mean() < 1
+    assert playground.page.evaluate("preparer === drawer")

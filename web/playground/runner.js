@@ -32,6 +32,8 @@ export class Runner {
   #runs = 0;
   /** Settles when Python has answered a ping, or been replaced. @type {Promise<void> | undefined} */
   #watching;
+  /** Settles when the last preset has compiled ahead. @type {Promise<unknown> | undefined} */
+  #preparing;
   /** Whether this Python has been given any work, and any code that is not the site's own. */
   #used = false;
   #tainted = false;
@@ -151,9 +153,10 @@ export class Runner {
   async prepare(name) {
     if (this.#tainted || this.#host?.busy) return;
     const request = { type: "playground", action: "prepare", name, image: this.#fields().image };
-    await new Promise((resolve) =>
+    this.#preparing = new Promise((resolve) =>
       this.#runtime.request(request, ({ type }) => LAST_REPLIES.has(type) && resolve(type)),
     );
+    await this.#preparing;
   }
 
   /** Ends the page's Python, along with a job that it is running. */
@@ -210,18 +213,24 @@ export class Runner {
     const { python, status } = this.#runtime;
     if (!python || !this.#used || status.phase !== "ready") return undefined;
     this.#watching ??= new Promise((resolve) => {
+      let [watchdog, settled] = [0, false];
       const settle = () => {
         clearTimeout(watchdog);
+        settled = true;
         this.#watching = undefined;
         resolve();
       };
-      const watchdog = setTimeout(() => {
+      const expire = () => {
         if (python === this.#runtime.python && !this.#signal.aborted) {
           this.#replace();
           this.update();
         }
         settle();
-      }, PATIENCE_MS);
+      };
+      // Compiling a preset is the site's own work, which ends.
+      Promise.resolve(this.#preparing).then(() => {
+        if (!settled) watchdog = window.setTimeout(expire, PATIENCE_MS);
+      });
       python.request({ type: "playground", action: "ping" }, settle);
     });
     return this.#watching;
@@ -257,5 +266,6 @@ export class Runner {
   #forget() {
     this.#used = this.#tainted = this.#spent = false;
     this.#seen.clear();
+    this.#preparing = undefined;
   }
 }
