@@ -300,6 +300,7 @@ def test_a_new_attribute_is_one_entry_and_its_measurement(monkeypatch):
     assert pyrt.render(scene, 2, 2, 1).linear == pytest.approx(1.5)
     assert pyrt.bake(texture, **QUICK).values == pytest.approx(0.125)
     monkeypatch.setitem(entries.SUPPLIED, "thickness", thickness)
+    monkeypatch.setitem(entries._SURFACE, "thickness", entries.variables_like(thickness.like))
     assert "thickness, a float, is how far it is through" in pyrt.export(texture)
 
 

@@ -153,6 +153,7 @@ def test_no_float_leads_a_read_out_of_its_table():
 
 
 def test_the_cache_is_reused_and_a_damaged_or_foreign_file_is_not(fresh, monkeypatch):
+    monkeypatch.setattr("pyrt.disk_cache.WORTH_KEEPING", np.inf)  # so only machine code is kept
     compiled, compile_object = [], machine_code.compile_object
     monkeypatch.setattr(
         machine_code, "compile_object", lambda *args: compiled.append(1) or compile_object(*args)

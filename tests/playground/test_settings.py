@@ -202,6 +202,7 @@ SLOW_TO_PREPARE = """() => {
 }"""
 
 
+@pytest.mark.new_pythons
 def test_a_preset_that_was_pointed_at_is_drawn_as_on_the_desktop_by_the_same_python(playground):
     playground.follow("example=3_stripes")
     playground.finish()
