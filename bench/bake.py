@@ -27,7 +27,7 @@ def sharing(name: str) -> list[str]:
 
     def spent(maps: str, side: int = 1024) -> float:
         start = time.process_time()
-        pyrt.bake(name, maps, side, backend="native", workers=1)
+        pyrt.bake(name, maps, side, samples=16, backend="native", workers=1)
         return time.process_time() - start
 
     for maps in ("color", "normal", "all"):

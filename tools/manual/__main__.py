@@ -29,7 +29,7 @@ def write_sources(folder: Path) -> None:
 
 
 def main(style: Path, out: Path) -> int:
-    print("Building the manual", flush=True)
+    print("Building the manual", file=sys.stderr, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         sources, static = Path(scratch, "sources"), Path(scratch, "static")
         for folder in (sources, static):
