@@ -1,9 +1,11 @@
 """Runs benchmarks, and rewrites their tables in docs/performance.md."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
+import tempfile
 
 from tools.environment import ROOT
 
@@ -40,7 +42,11 @@ def main() -> None:
         parser.error(f"there is no benchmark named {', '.join(sorted(unknown))}")
     for name in names:
         command = [sys.executable, "-m", f"bench.{name}"]
-        run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8")
+        with tempfile.TemporaryDirectory() as cache:  # or a first time would not be one
+            env = {**os.environ, "PYRT_CACHE_DIR": cache}
+            run = subprocess.run(
+                command, cwd=ROOT, env=env, stdout=subprocess.PIPE, encoding="utf-8"
+            )
         output = f"Processor: {processor()}.\n\n{run.stdout.strip()}"
         print(f"## {name}\n\n{output}\n", flush=True)
         if run.returncode:

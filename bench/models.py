@@ -150,7 +150,10 @@ def loads() -> None:
             row = [f"{len(ring.faces):,}"]
             for format in ("glb", "obj"):
                 ring.export(path := f"{folder}/ring.{format}")
-                row.append(subprocess.check_output([sys.executable, "-c", LOAD, path], text=True))
+                env = {**os.environ, "PYRT_CACHE_DIR": f"{path}.{sections}"}  # an empty one
+                row.append(
+                    subprocess.check_output([sys.executable, "-c", LOAD, path], env=env, text=True)
+                )
             rows.append([cell.strip() for cell in row])
     print_table(["Triangles", "GLB", "OBJ"], rows)
 

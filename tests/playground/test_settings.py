@@ -7,6 +7,7 @@ from pyrt.library.demos import DEMOS
 
 TUNABLE = """\
 from typing import Annotated
+import pytest
 import pyrt
 VIEW = "flat"
 def texture(p, k: Annotated[float, pyrt.Range(0, 1)] = 0.25, j=1.0):
