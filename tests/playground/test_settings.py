@@ -1,5 +1,6 @@
 """No setting is lost, and none is shown where it was not asked for."""
 
+import pytest
 from driver import Playground, desktop, fragment, unpacked
 
 from pyrt.library import presets
@@ -7,7 +8,6 @@ from pyrt.library.demos import DEMOS
 
 TUNABLE = """\
 from typing import Annotated
-import pytest
 import pyrt
 VIEW = "flat"
 def texture(p, k: Annotated[float, pyrt.Range(0, 1)] = 0.25, j=1.0):
