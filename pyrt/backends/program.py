@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 from ..codegen.fingerprint import Fingerprint, fingerprint
@@ -72,8 +73,11 @@ class Program:
         path = unflatten(first.path, map(Tracer, columns))
         step = job.bounce(path, Tracer(self.sample), Tracer(self.depth))
         nexts = [lift(x, c.type) for x, c in zip(leaves(step.path), columns, strict=True)]
-        bounce = _merge_equal(TracedStep.of(step, nexts), columns, starts)
-        needed = _needed(bounce, columns)
+        bounce = TracedStep.of(step, nexts)
+        reads = _columns_read(bounce, columns)
+        same = _equal_columns(bounce, columns, starts, reads)
+        needed = _needed(bounce, [columns.index(same.get(c, c)) for c in columns], reads)
+        bounce = unflatten(bounce, substitute(leaves(bounce), same)) if same else bounce
         self.columns = tuple(columns[k] for k in needed)
         self.spawn = self.spawn._replace(columns=tuple(starts[k] for k in needed))
         self.bounce = bounce._replace(columns=tuple(bounce.columns[k] for k in needed))
@@ -88,32 +92,52 @@ class Program:
         return self.layout.pack(job)
 
 
-def _merge_equal(bounce: TracedStep, columns: list[Node], starts: list[Node]) -> TracedStep:
+def _columns_read(bounce: TracedStep, columns: list[Node]) -> dict[Node, int]:
+    """For each node, after its arguments, a bit for each column that it depends on."""
+    reads = {column: 1 << k for k, column in enumerate(columns)}
+    for node in walk(leaves(bounce)):
+        if node not in reads:
+            bits = 0
+            for arg in node.args:
+                bits |= reads[arg]
+            reads[node] = bits
+    return reads
+
+
+def _equal_columns(
+    bounce: TracedStep, columns: list[Node], starts: list[Node], reads: dict[Node, int]
+) -> dict[Node, Node]:
     """Columns that start equal and stay equal are one column: grey scenes carry one weight."""
     groups: list[Hashable] = list(starts)
-    order = [node for node in walk(bounce.columns) if node.args]
     while True:
         leaders: dict[Hashable, Node] = {}
         pairs = zip(columns, groups, strict=True)
         same = {c: first for c, g in pairs if (first := leaders.setdefault(g, c)) is not c}
         if not same:
-            return bounce
+            return same
         # Each node's first equal, if those columns were one. That is quicker than making the nodes.
         equals, firsts = dict(same), dict[Hashable, Node]()
-        for node in order:
+        merged = sum(reads[column] for column in {*same, *same.values()})
+        for node in [node for node, bits in reads.items() if bits & merged and node.args]:
             parts = node.op, node.type, node.attr, *map(equals.get, node.args, node.args)
             equals[node] = firsts.setdefault(parts, node)
         groups = list(zip(groups, map(equals.get, bounce.columns, bounce.columns), strict=True))
         if len(set(groups)) == len(leaders):
-            return unflatten(bounce, substitute(leaves(bounce), same))
+            return same
 
 
-def _needed(bounce: TracedStep, columns: list[Node]) -> list[int]:
-    """The columns that the light depends on, now or after more bounces."""
-    following = dict(zip(columns, bounce.columns, strict=True))
-    roots = leaves(bounce._replace(columns=()))
-    read = set(walk(roots, lambda node: (following[node],) if node in following else node.args))
-    return [k for k, column in enumerate(columns) if column in read]
+def _needed(bounce: TracedStep, stand_ins: list[int], reads: dict[Node, int]) -> list[int]:
+    """The columns that the light depends on, now or after more bounces.
+
+    `stand_ins` has for each column the number of the first that equals it.
+    """
+
+    def read_by(nodes: Iterable[Node]) -> list[int]:
+        bits = reduce(or_, map(reads.__getitem__, nodes))
+        return [stand_in for k, stand_in in enumerate(stand_ins) if bits >> k & 1]
+
+    first = read_by(leaves(bounce._replace(columns=())))
+    return sorted(walk(first, lambda k: read_by([bounce.columns[k]])))
 
 
 _programs: TraceCache[Program] = TraceCache(24)

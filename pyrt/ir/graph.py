@@ -53,9 +53,9 @@ class Node:
         # The loops whose variables this node reads: it cannot be computed outside them.
         loops = _NO_LOOPS
         for arg in args:
-            if arg.rate > rate:
+            if arg.rate is not rate and arg.rate > rate:
                 rate = arg.rate
-            if arg.loops and arg.loops is not loops:
+            if arg.loops is not loops and arg.loops:
                 loops = loops | arg.loops if loops else arg.loops
         self.loops: frozenset[Loop] = loops
         self.rate: Rate = rate
@@ -177,9 +177,9 @@ _ONE_F32, _MASK = 0x3F800000, 0xFFFFFFFF
 def _intern(op: str, type: Type, args: tuple[Node, ...], attr: object = None) -> Node:
     parts = (op, type, attr, args)
     known = _interned.get(parts)
-    node = known() if known else None
+    node = None if known is None else known()
     if node is None:
-        node = Node(op, type, args, attr, _LEAST_RATE.get(op, _CONST))
+        node = Node(op, type, args, attr, _CONST if attr is None else _LEAST_RATE.get(op, _CONST))
         _interned[parts] = ref(node, partial(_forget, parts))
         if op == "loop":
             node.loops -= {attr}
@@ -207,7 +207,7 @@ def key(bits: int) -> Node:
 
 def apply(op: str, type: Type, *args: Node) -> Node:
     """A primitive, folded where that changes no value."""
-    if op in ("add", "mul", "min", "max", "and", "or", "xor") and args[0].op == "const":
+    if args[0].op == "const" and op in ("add", "mul", "min", "max", "and", "or", "xor"):
         args = args[::-1]
     first, last = args[0], args[-1]
     if op == "select":
@@ -279,6 +279,9 @@ def halves(node: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
     return rest[: len(rest) // 2], rest[len(rest) // 2 :]
 
 
+_Stack = tuple[N, Iterator[N], "_Stack[N] | None"]  # a node, its later siblings, and the rest
+
+
 def walk(
     roots: Iterable[N],
     inputs: Callable[[N], Iterable[N]] = attrgetter("args"),
@@ -289,28 +292,39 @@ def walk(
     A node to `skip` is left out, with all that only it needs.
     """
     order: list[N] = []
-    seen: set[N] = set()
-    stack: list[tuple[N, Iterator[N]]] = []
+    seen: dict[N, None] = {}  # Pyodide is slow to call a method, so this is no set
+    stack: _Stack[N] | None = None  # and this no list
     pending = iter(roots)
     while True:
         for node in pending:
             if node not in seen:
-                seen.add(node)
+                seen[node] = None
                 if skip and skip(node):
                     continue
-                stack.append((node, pending))
+                stack = node, pending, stack
                 pending = iter(inputs(node))
                 break
         else:
-            if not stack:
+            if stack is None:
                 return order
-            node, pending = stack.pop()
+            node, pending, stack = stack
             order.append(node)
+
+
+def reached(roots: Iterable[Node]) -> dict[Node, None]:
+    """The nodes of `walk`, the nearest first, in a third of its time."""
+    seen = dict.fromkeys(roots)
+    for node in (queue := list(seen)):  # which grows
+        for arg in node.args:
+            if arg not in seen:
+                seen[arg] = None
+                queue.append(arg)
+    return seen
 
 
 def needed(roots: Sequence[Node]) -> list[Node]:
     """Like `walk`, but one result of a when or a loop needs only what flows into it."""
-    loops = {node.attr: node for node in walk(roots) if node.op == "loop"}
+    loops = {node.attr: node for node in reached(roots) if node.op == "loop"}
     carried = {v: (node, k) for loop, node in loops.items() for k, v in enumerate(loop.carried)}
 
     def inputs(node: Node) -> Iterable[Node]:
@@ -342,7 +356,7 @@ def with_args(node: Node, args: tuple[Node, ...]) -> Node:
 def data_read(roots: Iterable[Node]) -> list[Table | Node]:
     """The tables and the keys of the roots and of the functions that they call, each once."""
     found: list[Table | Node] = []
-    for node in walk(roots):
+    for node in reached(roots):
         if node.op == "call":
             found += node.attr.data
         elif node.op == "row":

@@ -13,22 +13,23 @@ def schedule(roots: Sequence[Node], known: Callable[[Node], bool]) -> list[Node]
     """
 
     def certain(node: Node) -> Iterable[Node]:
+        """What a when or a loop needs in any case."""
         if node.op == "when":
             return (node.args[0], *halves(node)[1])
-        if node.op == "loop":
-            inside = walk(node.args, lambda n: () if n.loops <= node.loops else n.args)
-            return [n for n in inside if n.loops <= node.loops]
-        return node.args
+        inside = walk(node.args, lambda n: () if n.loops <= node.loops else n.args)
+        return [n for n in inside if n.loops <= node.loops]
 
-    order = walk(roots, certain, known)
-    if any(node.op == "when" for node in order):
-        in_block = set(order)
+    in_block = {root: None for root in roots if not known(root)}
+    for node in (queue := list(in_block)):  # which grows
+        for arg in certain(node) if node.op in ("when", "loop") else node.args:
+            if arg not in in_block and not known(arg):
+                in_block[arg] = None
+                queue.append(arg)
 
-        def before(node: Node) -> Iterable[Node]:
-            if node.op != "when":
-                return certain(node)
-            inside = walk(node.args, lambda n: () if n in in_block else n.args, known)
-            return [n for n in inside if n in in_block]
+    def before(node: Node) -> Iterable[Node]:
+        if node.op != "when":
+            return certain(node) if node.op == "loop" else node.args
+        inside = walk(node.args, lambda n: () if n in in_block else n.args, known)
+        return [n for n in inside if n in in_block]
 
-        order = walk(roots, before, known)
-    return order
+    return walk(roots, before, known)

@@ -19,8 +19,10 @@ from ..shading.outputs import Outputs
 from ..shading.parameters import BLACK, Parameters, absent
 from ..shading.texture import Sanitizer, channels
 from ..tracing.control import when
+from ..tracing.derivative import sharing_slopes
 from ..tracing.merging import choose
-from ..tracing.tracer import TraceError, is_traced
+from ..tracing.tracer import TraceError, Tracer, is_traced
+from ..tracing.tracer_trees import traced_nodes, with_traced
 from ..tracing.tree import leaves
 from .geometry import Geometry
 from .key_light import KeyLight
@@ -130,7 +132,10 @@ class MaterialEvaluator:
             if not absent(safe.anisotropy):
                 angle = safe.anisotropy_rotation
                 grain = across * np.cos(angle) + upward * np.sin(angle)
-        return Shading(*separated(safe), rise, grain, sanitizer.faults)
+        shading = Shading(*separated(safe), rise, grain, sanitizer.faults)
+        # Left until the end of the trace, this would rebuild all the scattering that follows.
+        shared = sharing_slopes(nodes := traced_nodes(shading))
+        return shading if shared == nodes else with_traced(shading, map(Tracer, shared))
 
 
 class _Met(Surface):

@@ -1,13 +1,13 @@
 """Exact derivatives of a graph, mostly in forward mode: each float carries its partials."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..ir import graph
-from ..ir.graph import Function, Loop, Node, halves, substitute, walk
+from ..ir.graph import Function, Loop, Node, halves, reached, substitute, walk
 from ..ir.ops import BOOL, F32
 from .symbolic import Field
 from .tracer import TraceError, Tracer, lift
@@ -85,11 +85,12 @@ def sharing_slopes(roots: Sequence[Node]) -> list[Node]:
 
     A material's colour and its bump mostly read the same noises, which then run once.
     """
-    order = walk(roots)
-    calls = {(node.attr, node.args): node for node in order if node.op == "call"}
+    calls = {(node.attr, node.args): node for node in reached(roots) if node.op == "call"}
+    if not any((_jacobians.get(function), args) in calls for function, args in calls):
+        return list(roots)
     new: dict[Node, Node] = {}
     changed = new.keys()
-    for node in order:
+    for node in walk(roots):
         args = node.args
         if not changed.isdisjoint(args):
             args = tuple(map(new.get, args, args))
@@ -171,7 +172,7 @@ class _Forward:
                 self._follow_bits(node)
             if node.op == "result" and node.args[0] in self._parts and node.type == F32:
                 self._slopes[node] = self._parts[node.args[0]][node.attr]
-            elif not any(arg in self._slopes for arg in self._reads(node)):
+            elif self._slopes.keys().isdisjoint(self._reads(node)):
                 continue
             elif node.op in ("call", "when", "loop"):
                 self._parts[node] = getattr(self, f"_{node.op}")(node)
@@ -198,20 +199,23 @@ class _Forward:
             self._bits.add(node)
 
     @staticmethod
-    def _reads(node: Node) -> Sequence[Node]:
-        return walk(node.args) if node.op == "loop" else node.args
+    def _reads(node: Node) -> Iterable[Node]:
+        return reached(node.args) if node.op == "loop" else node.args
 
     def _chain(self, partials: Sequence[Field], args: Sequence[Node], name: str = "") -> list[Node]:
-        sums: list[Field] = [0.0] * self._count
+        sums = [_ZERO] * self._count
         for partial, arg in zip(partials, args, strict=True):
-            for k, slope in enumerate(self._of(arg)):
-                if slope is _ZERO or (type(partial) is int and not partial):
+            if arg not in self._slopes or (type(partial) is int and not partial):
+                continue
+            factor = lift(partial, F32)
+            for k, slope in enumerate(self._slopes[arg]):
+                if slope is _ZERO:
                     continue
-                term = partial * Tracer(slope)
-                if name in _SATURATING and slope.op != "const":
-                    term = np.where(partial == 0, 0.0, term)  # not the NaN of 0 × ∞
-                sums[k] = sums[k] + term
-        return [lift(total, F32) for total in sums]
+                term = graph.apply("mul", F32, factor, slope)
+                if name in _SATURATING and slope.op != "const":  # not the NaN of 0 × ∞
+                    term = graph.apply("select", F32, lift(Tracer(factor) == 0), _ZERO, term)
+                sums[k] = graph.apply("add", F32, sums[k], term)
+        return sums
 
     def _pick(self, node: Node) -> list[Node]:
         a, b = node.args[-2:]

@@ -33,6 +33,7 @@ And to steer:
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from ...ir.ops import Type
@@ -61,7 +62,8 @@ class Array(NamedTuple):
     lent: bool
 
 
-class Statement(NamedTuple):
+@dataclass(slots=True, eq=False)  # quicker to make and to read than a NamedTuple
+class Statement:
     op: str
     results: Sequence[Value]
     args: Sequence[Value]

@@ -13,7 +13,7 @@ def split(kernel: Kernel, procedure: Procedure) -> list[Procedure]:
     procedure.body = _shortened(procedure.body, parts)[0]
     owners = dict.fromkeys((*procedure.params, *procedure.results), procedure)
     for part in (procedure, *parts) if parts else ():
-        for value in mentioned(part.body):
+        for value in dict.fromkeys(mentioned(part.body)):
             in_register = value.bits is None and value.home is None
             if in_register and owners.setdefault(value, part) is not part:
                 kernel.share(value)
@@ -22,28 +22,27 @@ def split(kernel: Kernel, procedure: Procedure) -> list[Procedure]:
 
 def mentioned(body: Sequence[Statement]) -> list[Value]:
     found: list[Value] = []
-    for _, results, args, _, inner in body:
-        found += args
-        found += results
-        if inner:
-            found += mentioned(inner)
+    for statement in body:
+        found += statement.args
+        found += statement.results
+        if statement.body:
+            found += mentioned(statement.body)
     return found
 
 
 def _shortened(body: Sequence[Statement], parts: list[Procedure]) -> tuple[list[Statement], int]:
     """A body that does the same, and its length."""
-    statements, lengths = [], []
+    lengths = []
     for statement in body:
         length = 1 + len(statement.results) // 2 + 8 * (statement.op in ("row", "call", "if"))
         if statement.body:
-            inner, more = _shortened(statement.body, parts)
-            statement, length = statement._replace(body=inner), length + more
-        statements.append(statement)
+            statement.body, more = _shortened(statement.body, parts)
+            length += more
         lengths.append(length)
     if sum(lengths) <= LONGEST:
-        return statements, sum(lengths)
+        return list(body), sum(lengths)
     calls, room = [], 0
-    for statement, length in zip(statements, lengths, strict=True):
+    for statement, length in zip(body, lengths, strict=True):
         if statement.op == "while":  # it cannot leave a loop from another procedure
             calls.append(statement)
             room = 0

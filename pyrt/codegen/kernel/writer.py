@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -63,7 +62,7 @@ class Writer:
         self._body = self.procedure.body
         self._hoisted = Rate.CONST  # nodes that change this seldom are computed elsewhere
         self._staged: dict[Node, Value] = {}
-        self._uses: Counter[Node] = Counter()
+        self._uses: dict[Node, int] = {}
 
     def finish(self, results: Sequence[Value] = ()) -> Procedure:
         self.procedure.results = results
@@ -115,12 +114,14 @@ class Writer:
         self._hoisted, self._body, self._staged = Rate.CONST, body, {}
 
     def compute(self, roots: Sequence[Node]) -> list[Value]:
-        outer, read, seen = self._uses, list(roots), set()
-        for node in read:  # which grows
-            if node not in seen and not self._known(node):
-                seen.add(node)
-                read += node.args
-        self._uses = Counter(read)
+        outer, uses = self._uses, dict[Node, int]()
+        for node in (read := list(roots)):  # which grows
+            if node in uses:
+                uses[node] += 1
+            else:
+                uses[node] = 1
+                read += () if self._known(node) else node.args
+        self._uses = uses
         values = self._block(roots)
         self._uses = outer
         return values
@@ -129,7 +130,8 @@ class Writer:
     def _inside(self, statement: Statement) -> Iterator[None]:
         outer, self._body = self._body, []
         yield
-        outer.append(statement._replace(body=self._body))
+        statement.body = self._body
+        outer.append(statement)
         self._body = outer
 
     def _known(self, node: Node) -> bool:
@@ -158,10 +160,10 @@ class Writer:
                 self.values[node] = self.values[node.args[0]][node.attr]
             elif node in products:
                 rest = node.args[node.args[1] is not products[node]]
-                operands = map(self._value, (*products[node].args, rest))
-                self.values[node] = self.op(f"m{node.op}", F32, *operands)
+                operands = *products[node].args, rest
+                self.values[node] = self._primitive(f"m{node.op}", F32, operands)
             elif node not in absorbed:
-                self.values[node] = self._primitive(node)
+                self.values[node] = self._primitive(node.op, node.type, node.args)
         values = list(map(self._value, roots))
         for node in order:
             self.values.pop(node, None)
@@ -178,10 +180,10 @@ class Writer:
             if arg in lone
         }
 
-    def _primitive(self, node: Node) -> Value:
-        args, value = list(map(self._value, node.args)), Value(node.type)
-        self._body.append(Statement(node.op, (value,), args))
-        if node.op in ("min", "max") and node.type == F32 and args[1].bits is None:
+    def _primitive(self, op: str, kind: Kind, operands: Sequence[Node]) -> Value:
+        args, value = [self._value(node) for node in operands], Value(kind)
+        self._body.append(Statement(op, (value,), args))
+        if op in ("min", "max") and kind == F32 and args[1].bits is None:
             # A lane of all ones is a NaN too.
             return self.op("or", F32, value, self.op("ne", BOOL, args[1], args[1]))
         return value

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from ...ir.ops import DTYPES, F32, I32, U32
@@ -46,6 +45,14 @@ _OPCODES: dict[str, tuple[int | None, int | None, int | None]] = {
     "convert": (0xF8, 0xFA, 0xFB),
     "any": (None, 0xA4, None),
 }
+_INSTRUCTIONS: dict[str, dict[Kind, bytes]] = {
+    op: {
+        kind: simd(code)
+        for kind in DTYPES
+        if (code := codes[(kind != F32) + (kind == U32)]) is not None
+    }
+    for op, codes in _OPCODES.items()
+}
 _RELAXED_TRUNCATE, _RELAXED_SELECT = simd(0x101), simd(0x10B)
 _PLAIN = {"splat": w.SPLAT, "first": w.extract(0), "bitcast": b""}
 _EXPRESSIONS = frozenset([*_OPCODES, *_PLAIN, "select"])
@@ -68,29 +75,8 @@ def print_module(kernel: Kernel) -> Module:
     return Module(w.module(functions, exports, constants.start, bytes(constants.data)), heap_at)
 
 
-@cache
-def _opcode(op: str, kind: Kind) -> bytes:
-    code = _OPCODES[op][(kind != F32) + (kind == U32)]
-    assert code is not None, f"no {op} for {kind}"
-    return simd(code)
-
-
 def _type(value: Value) -> bytes:
     return _TYPES[value.kind]
-
-
-def _last_uses(body: Sequence[Statement], kept: Sequence[Value]) -> list[list[Value]]:
-    """For each statement, the values that no later one mentions."""
-    seen, ending = set(kept), []
-    for statement in reversed(body):
-        last = []
-        _, results, args, _, inner = statement
-        for value in dict.fromkeys(mentioned([statement])) if inner else (*args, *results):
-            if value not in seen:
-                seen.add(value)
-                last.append(value)
-        ending.append(last)
-    return ending[::-1]
 
 
 class _Pushes(dict[Value, bytes]):
@@ -160,37 +146,37 @@ class _Function:
 
     def _block(self, body: Sequence[Statement], kept: Sequence[Value] = ()) -> bytes:
         """A value that the block defines gives up its local after the last statement to use it."""
-        ending, locals_, free, types = _last_uses(body, kept), self._locals, self._free, self._types
-        push = self._pushes.__getitem__
-        code, own, gathered, latest = [], set(), False, None
+        locals_, pushes, free, types = self._locals, self._pushes, self._free, self._types
+        uses = [mentioned([each]) if each.body else (*each.args, *each.results) for each in body]
+        last = {value: k for k, values in enumerate((*uses, kept)) for value in values}
+        ending: list[tuple[int, ...]] = [()] * (len(body) + 1)  # the locals that each one frees
+        code, gathered, latest = [], False, None
         for k, statement in enumerate(body):
-            op, results, values = statement[:3]
+            op, results, values = statement.op, statement.results, statement.args
             for value in results:
                 if value.home is None and value not in locals_:
                     locals_[value] = local = self._local(_TYPES[value.kind])
-                    self._pushes[value] = w.get(local)
-                    own.add(value)
-            args = list(map(push, values))
+                    pushes[value] = w.get(local)
+                    ending[last[value]] += (local,)
             if op in _EXPRESSIONS:
-                code.append(self._put(results[0], self._expression(op, values, args)))
+                code.append(self._put(results[0], self._expression(op, values)))
                 latest = k if results[0].kind == F32 else latest
             else:
                 if op == "row" and values[0].kind != INT:
                     # Cranelift delays arithmetic until its result is stored, so it would load and
                     # spill a noise's 32 rows first. A store, which nothing reads, prevents that.
                     if gathered and latest is not None:
-                        code[latest] += self._access.pin(self._pushes[body[latest].results[0]])
+                        code[latest] += self._access.pin(pushes[body[latest].results[0]])
                     gathered, latest = True, None
-                code.append(self._statement(statement, args))
+                code.append(self._statement(statement, [pushes[value] for value in values]))
                 while self._scratch:
                     free[types[self._scratch[-1]]].append(self._scratch.pop())
-            for value in ending[k]:
-                if value in own:
-                    free[_TYPES[value.kind]].append(locals_[value])
+            for local in ending[k]:
+                free[types[local]].append(local)
         return b"".join(code)
 
     def _statement(self, statement: Statement, args: list[bytes]) -> bytes:
-        op, results, _, attr, body = statement
+        op, results, attr, body = statement.op, statement.results, statement.attr, statement.body
         if op == "assign":
             return b"".join(args) + self._pop(results)
         if op == "call":
@@ -207,10 +193,14 @@ class _Function:
         code, columns = getattr(self._access, op)(statement, *args)
         return bytes(code) + b"".join(map(self._put, results, columns))
 
-    def _expression(self, op: str, values: Sequence[Value], args: list[bytes]) -> bytes:
-        first, last = values[0], values[-1]
+    def _expression(self, op: str, values: Sequence[Value]) -> bytes:
+        first, last, pushes = values[0], values[-1], self._pushes
         if op in _ONE_OPCODE and first.kind != INT:  # as most are
-            return b"".join(args) + _opcode(op, first.kind)
+            code = b""
+            for value in values:
+                code += pushes[value]
+            return code + _INSTRUCTIONS[op][first.kind]
+        args = [pushes[value] for value in values]
         if op in _PLAIN:
             return args[0] + _PLAIN[op]
         if first.kind == INT:
@@ -219,7 +209,7 @@ class _Function:
         if op == "select":
             return self._select(values[1], last, args)
         if op in ("shl", "shr") and last.bits is not None:
-            return args[0] + integer(last.bits) + _opcode(op, first.kind)
+            return args[0] + integer(last.bits) + _INSTRUCTIONS[op][first.kind]
         if op in ("shl", "shr", "udiv"):  # SIMD has none of these lane by lane
             shift = w.SHR_SIGNED if first.kind == I32 else w.SHR
             scalar = {"shl": w.SHL, "shr": shift, "udiv": w.DIVIDE}[op]
@@ -227,7 +217,7 @@ class _Function:
             return args[0] + b"".join(lane + w.replace(k) for k, lane in enumerate(lanes))
         if op == "convert" and first.kind == F32 and self._relaxed:
             return args[0] + _RELAXED_TRUNCATE
-        return b"".join(args) + _opcode(op, first.kind)
+        return b"".join(args) + _INSTRUCTIONS[op][first.kind]
 
     def _select(self, a: Value, b: Value, args: list[bytes]) -> bytes:
         """A blend is three micro-operations on recent x86; with constants, fewer will do."""
