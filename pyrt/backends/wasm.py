@@ -66,13 +66,13 @@ def prepare(job: Job, relaxed: bool = True) -> WasmKernel:
 def kernel(program: Program, job: Job, relaxed: bool = True) -> WasmKernel:
     key = "wasm", relaxed
     if key not in program.printed:
-        program.printed[key] = printed(program, relaxed)
+        program.printed[key] = printed(program, relaxed, develops=not program.guided)
     module, layout = program.printed[key]
     return WasmKernel(module, layout, program.channels, program.inputs(job))
 
 
 def printed(program: Program, relaxed: bool, develops: bool = True) -> tuple[bytes, Addresses]:
-    """A page needs a module that `develops` its sums into bytes."""
+    """A page needs a module that `develops` its sums into bytes, unless the denoiser does that."""
     queue = Queue(program, WIDTH, relaxed, develops)
     code, heap_at = print_module(queue.kernel)
     return code, Addresses(queue.sums.at, queue.bytes.at, queue.kernel.inputs.at, heap_at)

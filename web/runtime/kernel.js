@@ -67,9 +67,12 @@ function render({ module, inputs, buffers, layout, tile, firstSample, samples })
   if (firstSample) memory.set(tile.sums, layout.sums);
   else memory.fill(0, layout.sums, layout.sums + tile.sums.length);
   const faults = kernel.render(tile.first, pixels, firstSample, samples);
-  kernel.develop(pixels, firstSample + samples);
   tile.sums.set(memory.subarray(layout.sums, layout.sums + tile.sums.length));
-  tile.bytes.set(memory.subarray(layout.bytes, layout.bytes + tile.bytes.length));
+  // A kernel whose picture goes through the denoiser has no `develop`.
+  if (kernel.develop) {
+    kernel.develop(pixels, firstSample + samples);
+    tile.bytes.set(memory.subarray(layout.bytes, layout.bytes + tile.bytes.length));
+  }
 
   const transfer = [tile.sums.buffer, tile.bytes.buffer];
   postMessage({ tile, faults, cost: performance.now() - began }, { transfer });
