@@ -79,13 +79,16 @@ class AsyncWasm:
 
     name, speed, latency = "wasm", wasm.SPEED, 0.0
 
-    def __init__(self, program: Program, job: Job, pool: JsProxy, workers: int) -> None:
+    def __init__(
+        self, program: Program, job: Job, pool: JsProxy, workers: int, prompt: bool = False
+    ) -> None:
         kernel = wasm.kernel(program, job, engine.has_relaxed_simd())
         self.workers, self._pixels = workers, int(job.width) * int(job.height)
         self._channels, self._job = kernel.channels, job
         self._tile = tile_size(self._pixels, workers, wasm.TILES, INTERACTIVE)
         fields = plan(kernel, self._pixels, engine.compile_module, _shared)
-        self._tiles = pool.open(to_js({**fields, "tile": self._tile, "workers": workers}))
+        fields |= {"tile": self._tile, "workers": workers, "prompt": prompt}
+        self._tiles = pool.open(to_js(fields))
 
     async def add(self, samples: range) -> int:
         return int(await self._tiles.add(samples.start, len(samples)))

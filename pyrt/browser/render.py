@@ -209,7 +209,9 @@ class Render:
                 return GPU.pipeline(program).open(program, job)
             except Unavailable as error:
                 self._fail(error)
-        return AsyncWasm(program, job, self._pool, self._workers)
+        # A denoised picture's passes are long, and so are the tiles that a slider would wait for.
+        prompt = job is self.job and job.guided and "haste" in self._settings
+        return AsyncWasm(program, job, self._pool, self._workers, prompt)
 
     async def _prepare(self) -> None:
         assert self._program

@@ -17,6 +17,10 @@ from .render import Render, Reply
 
 Request = Mapping[str, Any]  # as JSON gives it
 
+# How many new objects set off a collection. Compiling makes many, and few cycles, so from a request
+# to its first picture there is a collection only if the user's code makes far more.
+USUAL, PATIENT = gc.get_threshold(), 300_000
+
 
 class Session:
     """At most one render at a time. It outlives its request, so that it can be saved."""
@@ -51,21 +55,25 @@ class Session:
 
         def relay(type: str, payload: JsProxy | None = None, **fields: object) -> None:
             reply(type, payload, **fields)
-            gc.enable()
+            if type == "frame":
+                gc.set_threshold(*USUAL)
 
-        gc.disable()  # compiling makes many objects and few cycles, which can wait for the picture
-        try:
-            self.render = Render(picture, settings, self.pool, relay)
-            if begun:
-                await self.render.take_over(begun)
-            await self.render.run()
-        finally:
-            gc.enable()
+        self.render = Render(picture, settings, self.pool, relay)
+        if begun:
+            await self.render.take_over(begun)
+        await self.render.run()
 
     def claim(self) -> None:
         """Ends the last render. The next will end the caller, even before it has a picture."""
         self.cancel()
         self._rendering = asyncio.current_task()
+        assert self._rendering
+        self._rendering.add_done_callback(self._ended)
+        gc.set_threshold(PATIENT)
+
+    def _ended(self, task: asyncio.Task[object]) -> None:
+        if self._rendering in (task, None):
+            gc.set_threshold(*USUAL)
 
     def cancel(self) -> None:
         if self._rendering and self._rendering is not asyncio.current_task():

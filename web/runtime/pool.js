@@ -16,6 +16,7 @@ import { gather, scatter } from "./windows.js";
  * @property {number} pixels
  * @property {number} tile Pixels to a tile.
  * @property {number} workers
+ * @property {boolean} [prompt] Whether a worker has one tile at a time, so that a cancel frees it sooner.
  */
 
 export const MOST_BY_DEFAULT = 16;
@@ -25,7 +26,11 @@ export class Pool {
   /** How many workers a render gets unless it asks. */
   size;
   #workers;
-  /** Tiles of closed pictures. Touching fresh memory for each frame would slow a drag. @type {Tile[]} */
+  /**
+   * The tiles of the last two pictures that closed, which in a drag are a sketch and its picture.
+   * Touching fresh memory for each frame would slow that.
+   * @type {Tile[][]}
+   */
   #spare = [];
 
   /** @param {number} [size] By default, one for each core. */
@@ -62,7 +67,7 @@ class Tiles {
   /**
    * @param {Plan} plan
    * @param {KernelWorker[]} workers
-   * @param {Tile[]} spare Their contents do not matter: the first sample overwrites them.
+   * @param {Tile[][]} spare Their contents do not matter: the first sample overwrites them.
    */
   constructor(plan, workers, spare) {
     this.#spare = spare;
@@ -71,8 +76,10 @@ class Tiles {
     for (let first = 0; first < plan.pixels; first += plan.tile) {
       const pixels = Math.min(plan.tile, plan.pixels - first);
       const size = 4 * (plan.channels ?? 4) * pixels;
-      const old = spare.findIndex((t) => t.bytes.length === 4 * pixels && t.sums.length === size);
-      const [reused] = old < 0 ? [] : spare.splice(old, 1);
+      const fits = (/** @type {Tile} */ t) =>
+        t.bytes.length === 4 * pixels && t.sums.length === size;
+      const old = spare.find((tiles) => tiles.some(fits));
+      const [reused] = old?.splice(old.findIndex(fits), 1) ?? [];
       const sums = reused?.sums ?? new Uint8Array(size);
       const tile = { first, sums, bytes: reused?.bytes ?? new Uint8Array(4 * pixels) };
       this.#results.push({ tile, faults: 0, cost: 0 });
@@ -92,8 +99,9 @@ class Tiles {
         Object.assign(last, await worker.run(this.#plan, last.tile, firstSample, samples));
       }
     };
-    // Two tiles to a worker: it has the next at hand while the last travels back.
-    await Promise.all([...this.#workers, ...this.#workers].map(feed));
+    // With two tiles, a worker has the next at hand while the last travels back.
+    const again = this.#plan.prompt ? [] : this.#workers;
+    await Promise.all([...this.#workers, ...again].map(feed));
     return this.#results.reduce((faults, result) => faults | result.faults, 0);
   }
 
@@ -136,8 +144,10 @@ class Tiles {
   close() {
     // A tile that is away at a worker has no length here.
     const home = this.#results.map(({ tile }) => tile).filter(({ bytes }) => bytes.length);
-    if (home.length && this.#plan.pixels <= MOST_PIXELS_KEPT)
-      this.#spare.splice(0, Infinity, ...home);
+    if (home.length && this.#plan.pixels <= MOST_PIXELS_KEPT) {
+      this.#spare.unshift(home);
+      this.#spare.splice(2);
+    }
     this.#results = [];
     this.#waiting = [];
     this.#windows = [];
