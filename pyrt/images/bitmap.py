@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import math
-import zlib
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +17,11 @@ from ..errors import checks
 from ..errors.notices import warn
 from . import alpha
 from .files import Batch, PathLike, check_path, format_of
+
+if sys.platform == "emscripten":
+    import zlib
+else:
+    from isal import isal_zlib as zlib  # four times as fast, for the same size
 
 Floats = NDArray[np.float32]
 
@@ -37,13 +42,7 @@ RAW = ("r16", "raw")  # greys only
 EIGHT_BIT = ("jpg", "jpeg", "webp", "tga")  # even for greys
 _BAND = 2**15  # pixels at a time, so that the temporaries stay in cache
 _NONE, _UP = 0, 2  # PNG's filters
-_EFFORT = 3  # zlib's level
-# Each is tried on a few rows, and its size is multiplied by this. Runs alone are much the quickest.
-_WAYS = {
-    (_UP, zlib.Z_RLE): 0.9,
-    (_UP, zlib.Z_DEFAULT_STRATEGY): 1.0,
-    (_NONE, zlib.Z_DEFAULT_STRATEGY): 1.0,
-}
+_EFFORT = 2  # the compressor's level
 MAX_WEBP_SIDE = 16383
 PREVIEW_PIXELS = 2**19  # a default render just fits
 
@@ -122,16 +121,11 @@ class Bitmap:
             rows = np.diff(rows, axis=0, prepend=np.uint8(0)) if filter == _UP else rows
             return np.insert(rows[top > 0 :], 0, filter, axis=1).tobytes()
 
-        def size(way: tuple[int, int]) -> float:
-            packer, tops = (
-                zlib.compressobj(_EFFORT, strategy=way[1]),
-                (height // 4, height * 5 // 8),
-            )
-            packed = sum(len(packer.compress(lines(top, way[0]))) for top in tops)
-            return _WAYS[way] * (packed + len(packer.flush()))
+        def size(filter: int) -> int:
+            tried = lines(height // 4, filter) + lines(height * 5 // 8, filter)
+            return len(zlib.compress(tried, _EFFORT))
 
-        filter, strategy = min(_WAYS, key=size)
-        packer = zlib.compressobj(_EFFORT, strategy=strategy)
+        filter, packer = min(_UP, _NONE, key=size), zlib.compressobj(_EFFORT)
         for top in range(0, height, count):
             if packed := packer.compress(lines(top, filter)):
                 png.write_chunk(file, b"IDAT", packed)
