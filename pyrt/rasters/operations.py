@@ -10,8 +10,9 @@ from ..images import alpha, filters
 from ..images.filters import Edges
 from ..maths.vec import Vec3
 from ..shading.parameters import grey as luminance
+from . import cache, lighting, splines
 from . import distance as distances
-from . import lighting, splines
+from .occlusion import occlusion as open_sky
 from .passes import Floats
 
 _CLIFF = 0.16134  # the greatest difference between a unit step's blurs by σ / 2 and by σ
@@ -66,11 +67,12 @@ def downhill(heights: Floats, wrap: bool) -> Floats:
 
 def occlusion(heights: Floats, radius: float, depth: float, wrap: bool) -> Floats:
     width = heights.shape[1]
-    return filters.occlusion_within(
+    return open_sky(
         heights[..., 0] * np.float32(depth),
         (1 / width, 1 / width),
         _edges(wrap),
         reach=max(round(radius * width), 1),
+        workers=cache.workers(),
     )
 
 

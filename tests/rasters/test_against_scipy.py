@@ -7,8 +7,10 @@ from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
 import pyrt
+from pyrt.backends import windows
 from pyrt.images import filters
 from pyrt.rasters.distance import depth, distance
+from pyrt.rasters.occlusion import occlusion
 from pyrt.rasters.regions import islands, labelled
 
 shapes = pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 1), (2, 2), (37, 53), (64, 120)])
@@ -218,5 +220,21 @@ def test_occlusion_looks_the_same_at_every_size(radius):
 def test_occlusion_sees_a_wall_only_within_its_reach():
     wall = np.tile(np.arange(200) >= 150, (8, 1)) * np.float32(50)
     for reach in (20, 60):
-        sky = filters.occlusion_within(wall, (1, 1), ("clamped", "clamped"), reach=reach)[4]
+        sky = occlusion(wall, (1, 1), ("clamped", "clamped"), reach=reach)[4]
         assert sky[150 - reach] < 0.99 and (sky[: 150 - reach] == 1).all()
+
+
+@pytest.mark.parametrize("kind", ["flat", "globe", "model"])
+def test_occlusion_is_the_same_compiled_as_on_numpy(kind, monkeypatch):
+    random = np.random.default_rng(0)
+    heights = random.random((45, 70), np.float32)
+    pitch = {
+        "flat": (0.5, 0.8),
+        "globe": (np.linspace(0.1, 1, 45)[:, None], 0.8),
+        "model": tuple(0.5 + random.random((2, 45, 70), np.float32)),
+    }[kind]
+    islands = np.tile(np.arange(70) // 9, (45, 1)) if kind == "model" else None
+    on_numpy = occlusion(heights, pitch, ("wrapped", "open"), islands)
+    monkeypatch.setattr(windows, "FEWEST_COMPILED", 1)
+    compiled = occlusion(heights, pitch, ("wrapped", "open"), islands, workers=2)
+    assert np.ptp(on_numpy) > 0.5 and abs(compiled - on_numpy).max() < 1e-5

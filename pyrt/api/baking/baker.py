@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...backends.driver import Driver, Progress, warn_of_range
-from ...backends.executors import pool
 from ...backends.film import Film
 from ...backends.planner import Tile
 from ...images import alpha
@@ -247,10 +246,9 @@ class Baker:
             with self.inventory.file.explained():
                 return quiet._means([self._spec("height")], canvas)[0][..., 0] * relief
 
-        with pool(self.settings.workers) as threads:
-            values = self.canvas.occlusion(
-                heights.values * relief, heights.edges, bake, threads.map
-            )
+        values = self.canvas.occlusion(
+            heights.values * relief, heights.edges, bake, self.settings.workers
+        )
         result = Map("occlusion", values)
         result.edges = heights.edges
         return result

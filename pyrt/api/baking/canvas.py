@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...images import filters
 from ...images.filters import Edges, Floats
 from ...library import joins, slices
 from ...library.seams import Seams
 from ...library.slices import Globe, MapAt, Slice
 from ...maths.vec import Field, Vec3
+from ...rasters.occlusion import occlusion, occlusion_inside, reach_of
 from ...scene.models.asset.building import AssetBuilder, v_down
 from ...scene.models.asset.document import Asset, Json
 from ...scene.models.asset.gltf_materials import Coat
@@ -84,7 +84,7 @@ class Canvas(Record):
         """Those of this map."""
         return "open", "open"
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, workers: int) -> Floats:
         """From this canvas's own heights, in scene units, and their edges."""
         raise NotImplementedError
 
@@ -108,8 +108,8 @@ class _Parametric(Canvas):
     def has_steps(self, height: MapAt) -> bool:
         return slices.has_steps(self.region.point, height)
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
-        return filters.occlusion_within(heights, (self._widths(), self.pitch[1]), edges, each=each)
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, workers: int) -> Floats:
+        return occlusion(heights, (self._widths(), self.pitch[1]), edges, workers=workers)
 
     def _widths(self) -> float | Floats:
         return self.pitch[0]
@@ -183,9 +183,9 @@ class TileCanvas(FlatCanvas):
     def edges(self, read: MapAt) -> Edges:
         return "shared", "shared"
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, workers: int) -> Floats:
         """A neighbour's hills hide the sky too."""
-        reach = filters.reach_of(self.size)
+        reach = reach_of(self.size)
         if self.seamless:
             around = np.pad(heights[:-1, :-1], (reach, reach + 1), "wrap")
         else:
@@ -193,7 +193,7 @@ class TileCanvas(FlatCanvas):
             wider.size = self.size[0] + 2 * reach, self.size[1] + 2 * reach
             wider.first = self.first[0] - reach, self.first[1] + reach
             around = bake(wider)
-        return filters.occlusion(around, self.pitch, reach, each=each)
+        return occlusion_inside(around, self.pitch, reach, workers)
 
 
 class GlobeCanvas(_Parametric):

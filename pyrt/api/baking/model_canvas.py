@@ -8,12 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ...images import filters, padding
+from ...images import padding
 from ...images.filters import Edge, Edges, Floats
 from ...library import slices
 from ...library.mesh_stages import FittedModel
 from ...library.slices import MapAt
 from ...maths.vec import Field, Vec3
+from ...rasters.occlusion import occlusion
 from ...scene.models import coverage
 from ...scene.models.asset.document import Asset
 from ...scene.models.asset.gltf_materials import Coat
@@ -126,15 +127,13 @@ class ModelCanvas(Canvas):
         edge: Edge = "wrapped" if self.atlas.repeats else "open"
         return edge, edge
 
-    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, each: filters.Each) -> Floats:
+    def occlusion(self, heights: Floats, edges: Edges, bake: Heights, workers: int) -> Floats:
         """Within each island, whose padding stands for what lies beyond its seams."""
         covered, nearest = self._covered, self._nearest()
         faces = covered.stamps.faces[covered.touching[covered.starts[:-1]]][nearest]
         sides = self.atlas.texel_sides(self.size) * np.float32(self.facets.frame.scale)
         pitch = sides[faces, 0], sides[faces, 1]
-        found = filters.occlusion_within(
-            heights, pitch, edges, self.atlas.islands[faces], each=each
-        )
+        found = occlusion(heights, pitch, edges, self.atlas.islands[faces], workers=workers)
         return found.ravel()[covered.texels][nearest]
 
     def dressed(self, name: str, coats: Mapping[Canvas, Coat]) -> Asset:
