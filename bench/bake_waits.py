@@ -13,6 +13,7 @@ import numpy as np
 import pyrt
 from pyrt.api.baking.baker import Baker, _to_normals
 from pyrt.api.baking.canvas import Canvas
+from pyrt.api.baking.cubature import even
 from pyrt.api.baking.job import BakeJob, MapReader, MapSpec
 from pyrt.backends.driver import Driver
 from pyrt.backends.film import Film
@@ -58,7 +59,7 @@ def errors(name: str) -> dict[str, list[float]]:
 
         def taken(count: int) -> list[Floats]:
             film = Film(CHECKED, 1, ends[-1])
-            Driver(job.at(texels, count), "native", audit=False).render(film, count)
+            Driver(job.at(texels, even(count)), "native", audit=False).render(film, count)
             return np.split(film.develop()[0], ends[:-1], axis=1)
 
         for spec, own, usual, truth in zip(specs, default, taken(16), taken(256), strict=True):

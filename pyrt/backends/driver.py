@@ -51,7 +51,8 @@ def _advance(backend: Backend, sums: Sums, first: int, samples: range) -> _Resul
     """One task. It returns new sums and changes nothing, so it may run anywhere, or twice."""
     began, channels = perf_counter(), sums.shape[1]
     wide = np.zeros((len(sums), max(channels, backend.channels)), np.float32)
-    wide[:, :channels] = sums
+    if samples.start:
+        wide[:, :channels] = sums
     faults = backend.add(wide, first, samples)
     return _Result(wide[:, :channels], faults, perf_counter() - began)
 

@@ -13,10 +13,11 @@ Sums = NDArray[np.float32]  # a row of channels for each pixel
 class Film(Tally):
     """Any number of channels: a colour, say, and the albedo and normal that guide a denoiser."""
 
-    def __init__(self, width: int, height: int, channels: int = 3) -> None:
+    def __init__(self, width: int, height: int, channels: int = 3, planar: bool = False) -> None:
+        """If it is `planar`, each channel lies in one piece, which suits those that part ways."""
         super().__init__(width * height)
         self.shape = height, width, channels
-        self.sums: Sums = np.zeros((height * width, channels), np.float32)
+        self.sums: Sums = np.zeros((height * width, channels), np.float32, "F" if planar else "C")
 
     def store(self, tile: Tile, samples: range, sums: Sums) -> None:
         """Takes the next tile's sums, which now include these samples. Spare channels are cut."""

@@ -227,7 +227,7 @@ def test_occlusion_sees_a_wall_only_within_its_reach():
 @pytest.mark.parametrize("kind", ["flat", "globe", "model"])
 def test_occlusion_is_the_same_compiled_as_on_numpy(kind, monkeypatch):
     random = np.random.default_rng(0)
-    heights = random.random((45, 70), np.float32)
+    heights = 2 * random.random((45, 70), np.float32)
     pitch = {
         "flat": (0.5, 0.8),
         "globe": (np.linspace(0.1, 1, 45)[:, None], 0.8),

@@ -19,21 +19,20 @@ from numpy.typing import NDArray
 
 from ...backends.executors import pool
 from ...images.filters import Floats
+from . import cubature
+from .cubature import Rule
 from .options import USUAL_SAMPLES
 
 Indices = NDArray[np.intp]
 Doubles = NDArray[np.float64]
 Ranks = NDArray[np.uint8]
 # The means of so many samples in some texels. It is told what share of the bake that work spans.
-Sample = Callable[[Indices, int, tuple[float, float]], Floats]
+Sample = Callable[[Indices, Rule, tuple[float, float]], Floats]
 
 FEWEST_TEXELS = 2**19  # in a smaller map the trial would cost what it saves
 CENTRES, _TRIED, _SAMPLED = 0.15, 0.2, 0.99  # the shares of the work after steps 1, 3 and 4
 EXPECTED_SAMPLES = 5
 
-# Fibonacci numbers, since so many golden-ratio points form a lattice. 1 is the centre alone.
-_COUNTS = 1, 5, 8, 13, 21, 34
-_TRUTH = 55
 _RANKS = 24  # each is √2 times as rough as the one before
 _EDGE = _RANKS  # for a texel that lacks neighbours, and gets the usual samples. A gap is next.
 _REACH = 2
@@ -109,13 +108,11 @@ def _roughness(levels: Floats) -> Floats:
     return np.maximum(along(levels[:, inner]), along(levels[inner].T).T)
 
 
-def _box_means(centres: Floats) -> Floats:
-    """A smooth function's mean over a texel is its value plus 1/24 of its Laplacian."""
-    own = centres[1:-1, 1:-1]
-    means = (centres[2:, 1:-1] + centres[:-2, 1:-1]) + (centres[1:-1, 2:] + centres[1:-1, :-2])
-    means -= 4 * own
-    means *= np.float32(1 / 24)
-    return np.add(means, own, out=means)
+def _beyond_centre(centres: Floats) -> Floats:
+    """A smooth function's mean over a texel is its value plus this: 1/24 of its Laplacian."""
+    found = (centres[2:, 1:-1] + centres[:-2, 1:-1]) + (centres[1:-1, 2:] + centres[1:-1, :-2])
+    found -= 4 * centres[1:-1, 1:-1]
+    return np.multiply(found, np.float32(1 / 24), out=found)
 
 
 def with_gaps(ranks: Ranks, covered: Indices) -> Ranks:
@@ -133,21 +130,24 @@ def refine(
     """Turns `centres` into means, in place. A texel holds its centre until it is sampled."""
     by_row = np.array([np.bincount(row, minlength=_EDGE + 2) for row in ranks])
     sizes = by_row.sum(axis=0)[: _EDGE + 1]
-    usual, errors = _trial(centres, _tried(ranks, by_row), channels, sample)
-    counts = np.array(
-        [*_cheapest(usual, errors, sizes[:_EDGE], channels), USUAL_SAMPLES, 0], np.uint8
-    )
+    errors = _trial(centres, _tried(ranks, by_row), channels, sample)
+    rules = [*_cheapest(errors, sizes[:_EDGE], channels), cubature.even(USUAL_SAMPLES)]
+    counts = np.array([*(rule.count for rule in rules), 0], np.uint8)
     means, outposts = centres.reshape(-1, len(channels)), _outposts(ranks, counts)
-    before = means.take(outposts, 0)
+    before = means[outposts]
     _smooth(centres, ranks, counts == 1, workers)
-    done, total = 0, int(np.sum(sizes * counts[:-1], where=counts[:-1] > 1, dtype=np.int64))
+    used = [rule for rule in dict.fromkeys(rules) if rule.cost]
+    numbers = np.array(
+        [used.index(x) if x in used else len(used) for x in (*rules, None)], np.uint8
+    )
+    done, total = 0, sum(size * rule.cost for size, rule in zip(sizes.tolist(), rules, strict=True))
     for start in range(0, len(means), _CHUNK):
-        chunk = counts.take(ranks.ravel()[start : start + _CHUNK])
-        for count in sorted(set(counts.tolist()) - {0, 1}):
-            if len(texels := start + np.flatnonzero(chunk == count)):
-                began, done = done, done + count * len(texels)
+        chunk = numbers[ranks.ravel()[start : start + _CHUNK]]
+        for number, rule in enumerate(used):
+            if len(texels := start + np.flatnonzero(chunk == number)):
+                began, done = done, done + rule.cost * len(texels)
                 first, last = (_TRIED + (_SAMPLED - _TRIED) * (x / total) for x in (began, done))
-                _whole(means)[texels] = _whole(sample(texels, count, (first, last)))
+                _put(means, texels, sample(texels, rule, (first, last)))
 
     _follow(
         means, ranks, (counts > 0) & (counts < USUAL_SAMPLES), outposts, before, channels, sample
@@ -168,13 +168,13 @@ def _follow(
     for turn in range(_LONGEST_GAP // _REACH):
         # Beside a true edge, the texels two away look smooth and are. A line's hits may be apart.
         steps = np.arange(-_REACH, _REACH + 1) if turn else np.arange(-1, 2)
-        added = abs(_levels(means.take(texels, 0), channels) - _levels(before, channels)).max(1)
+        added = abs(_levels(means[texels], channels) - _levels(before, channels)).max(1)
         beside = texels[added > _VISIBLE, None] + (steps[:, None] * ranks.shape[1] + steps).ravel()
         looked_smooth = flat[beside] < 2 * np.log2(added[added > _VISIBLE, None])
         if not len(texels := np.unique(beside[looked_smooth & may_miss[flat[beside]]])):
             break
         before, flat[texels] = means[texels], _EDGE
-        means[texels] = sample(texels, USUAL_SAMPLES, (_SAMPLED, _SAMPLED))
+        means[texels] = sample(texels, cubature.even(USUAL_SAMPLES), (_SAMPLED, _SAMPLED))
 
 
 def _outposts(ranks: Ranks, counts: Ranks) -> Indices:
@@ -195,9 +195,9 @@ def _levels(texels: Floats, channels: Sequence[Channel]) -> Floats:
     return np.transpose(found)
 
 
-def _whole(texels: Floats) -> NDArray[np.void]:
-    """A view with one item for all of a texel's channels, which NumPy moves much faster."""
-    return texels.view(f"V{texels[0].nbytes}")[:, 0]
+def _put(means: Floats, texels: Indices, values: Floats) -> None:
+    for plane, own in zip(means.T, values.T, strict=True):
+        plane[texels] = own
 
 
 def _smooth(centres: Floats, ranks: Ranks, chosen: NDArray[np.bool], workers: int) -> None:
@@ -207,10 +207,11 @@ def _smooth(centres: Floats, ranks: Ranks, chosen: NDArray[np.bool], workers: in
     rims = [centres[[band.start - 1, band.stop]] for band in bands]
 
     def smooth(band: slice, rim: Floats) -> None:
-        wide = np.concatenate([rim[:1], centres[band], rim[1:]])
-        for k, row in enumerate(range(band.start, band.stop)):  # which keeps it in cache
-            means = _box_means(wide[k : k + 3])[0]
-            np.copyto(_whole(centres[row, 1:-1]), _whole(means), where=chosen[ranks[row, 1:-1]])
+        wanted = chosen[ranks[band, 1:-1]].astype(np.float32)
+        for k in range(centres.shape[2]):
+            wide = np.concatenate([rim[:1, :, k], centres[band, :, k], rim[1:, :, k]])
+            if wide.min() < wide.max():
+                centres[band, 1:-1, k] += wanted * _beyond_centre(wide)
 
     with pool(workers) as threads:
         list(threads.map(smooth, bands, rims))
@@ -236,50 +237,45 @@ def _trial(
     tried: Sequence[Indices],
     channels: Sequence[Channel],
     sample: Sample,
-) -> tuple[Doubles, Doubles]:
-    """Mean square errors by rank and map: of the usual samples, and of each of the counts."""
+) -> Doubles:
+    """Mean square errors, by rule, rank and map."""
     texels, lengths = np.concatenate(tried), list(map(len, tried))
     of_rank = np.repeat(np.diag(1 / np.maximum(lengths, 1)), lengths, 1)
     of_map = np.equal.outer([channel.map for channel in channels], np.arange(channels[-1].map + 1))
 
-    def levels(count: int) -> Doubles:
-        if count > 1 and len(texels):
-            values = sample(texels, count, (CENTRES, CENTRES))
+    def levels(rule: Rule) -> Doubles:
+        if rule.cost and len(texels):
+            values = sample(texels, rule, (CENTRES, CENTRES))
         else:
             (rows, columns), (down, right) = (
                 np.divmod(texels, centres.shape[1]),
                 np.mgrid[-1:2, -1:2],
             )
-            values = _box_means(centres[rows + down[..., None], columns + right[..., None]])[0, 0]
+            around = centres[rows + down[..., None], columns + right[..., None]]
+            values = around[1, 1] + _beyond_centre(around)[0, 0]
         return np.nan_to_num(_levels(values, channels)).astype(float)
 
-    truth = levels(_TRUTH)
-    usual, *errors = (
-        of_rank @ (levels(count) - truth) ** 2 @ (of_map / of_map.sum(axis=0))
-        for count in (USUAL_SAMPLES, *_COUNTS)
-    )
-    return usual, np.array(errors)
+    truth = levels(cubature.reference())
+    squares = ((levels(rule) - truth) ** 2 for rule in cubature.choices())
+    return np.array([of_rank @ each @ (of_map / of_map.sum(axis=0)) for each in squares])
 
 
-def _cheapest(
-    usual: Doubles, errors: Doubles, sizes: Indices, channels: Sequence[Channel]
-) -> Indices:
-    """For each rank, one of the counts. It keeps making the step that gains most for its cost."""
+def _cheapest(errors: Doubles, sizes: Indices, channels: Sequence[Channel]) -> list[Rule]:
+    """A rule for each rank. It keeps making the step that gains most for its cost."""
+    rules = cubature.choices()
+    usual = errors[rules.index(cubature.even(USUAL_SAMPLES))]
     # No rank may be visibly worse, however much better the others are.
     passes = np.all(errors <= np.maximum(_WORST * usual, _VISIBLE**2 / 4), axis=2)
-    chosen = np.where(passes.any(axis=0), passes.argmax(axis=0), len(_COUNTS) - 1)
-    shares, each = sizes / max(sizes.sum(), 1), np.arange(len(sizes))
+    chosen, each = passes.argmax(axis=0), np.arange(len(sizes))
+    shares, costs = sizes / max(sizes.sum(), 1), np.outer([rule.cost for rule in rules], sizes)
     negligible = list({channel.map: channel.negligible for channel in channels}.values())
-    errors, goal = (
-        errors * shares[:, None],
-        _MARGIN * np.maximum(shares @ usual, np.square(negligible)),
-    )
-    costs = np.outer([count - count % 2 for count in _COUNTS], sizes)  # odd ones have the centre
-    while np.any(short := (now := errors[chosen, each]).sum(axis=0) > goal):
-        gains, more = ((now - errors) / goal) @ short, costs - costs[chosen, each]
-        worth = np.divide(gains, more, out=np.zeros_like(gains), where=more > 0)
+    goal = np.maximum(shares @ usual, np.square(negligible))
+    errors = errors * shares[:, None] / (_MARGIN * goal)
+    while np.any(short := (now := errors[chosen, each]).sum(axis=0) > 1):
+        gains, more = (now - errors) @ short, costs - costs[chosen, each]
+        worth = np.divide(gains, more, out=np.zeros_like(gains), where=passes & (more > 0))
         if not worth.max() > 0:
             break
-        count, rank = np.unravel_index(worth.argmax(), worth.shape)
-        chosen[rank] = count
-    return np.take(_COUNTS, chosen)
+        rule, rank = np.unravel_index(worth.argmax(), worth.shape)
+        chosen[rank] = rule
+    return [rules[k] for k in chosen]

@@ -23,6 +23,7 @@ from ...maths.functions import mix
 from ...shading.materials import Diffuse
 from . import adaptive
 from .canvas import Canvas
+from .cubature import Rule
 from .displacement import DisplacedMesh, displaced
 from .engines import ENGINES, ORM
 from .inventory import Inventory, need_levels
@@ -151,7 +152,7 @@ class Baker:
         adapts &= not canvas.shares_levels  # neighbours must find the same bits around their edge
         reader = MapReader(self.inventory.material, canvas, specs)
         job = BakeJob(reader, 1 if adapts else self.settings.samples)
-        film = Film(*canvas.film, ends[-1])
+        film = Film(*canvas.film, ends[-1], planar=len(specs) > 1)
         file, audited = self.inventory.file, self.inventory.audited
         graphs = {spec.kind if spec.own and spec.kind in file.extras else None for spec in specs}
         driver = Driver(job, **self.settings.work, audit=not (file.bundled or graphs <= audited))
@@ -181,12 +182,15 @@ class Baker:
         centres, covered = canvas.developed(film.sums.reshape(film.shape)), canvas.covered
         by_texel = centres.reshape(-1, film.shape[2])
 
-        def sample(texels: adaptive.Indices, count: int, span: tuple[float, float]) -> Floats:
-            some = Film(len(texels), 1, film.shape[2])
-            if count % 2:
-                some.store(Tile(0, len(texels)), range(1), by_texel.take(texels, axis=0))
-            driver.take(job.at(texels if covered is None else covered.searchsorted(texels), count))
-            driver.render(some, count, within(*span))
+        def sample(texels: adaptive.Indices, rule: Rule, span: tuple[float, float]) -> Floats:
+            some = Film(len(texels), 1, film.shape[2], planar=True)
+            if rule.cost < rule.count:
+                weights = job.integrator.of_centre(rule)
+                for sums, plane, weight in zip(some.sums.T, by_texel.T, weights, strict=True):
+                    np.multiply(plane[texels], np.float32(weight), out=sums)
+                some.count(Tile(0, len(texels)), range(1))
+            driver.take(job.at(texels if covered is None else covered.searchsorted(texels), rule))
+            driver.render(some, rule.count, within(*span))
             return some.develop(last=True).reshape(len(texels), -1)
 
         channels = list(self._channels(specs, centres))

@@ -42,6 +42,7 @@ class Canvas(Record):
     blended: Seams | None = None  # how its edges are faded into each other, if they are
     span: float | None = None  # the map's width in scene units, where it has one
     unit = 1.0  # the length of a scene unit in what wears the maps, where that is a model
+    is_flat = False  # whether its texels are rectangles in a plane, each of `Texel.size`
     neighboured = False  # whether it was placed as one tile of several
     shares_levels = False  # whether its heights must be written as its neighbours' are
 
@@ -119,6 +120,7 @@ class FlatCanvas(_Parametric):
     """A slice. If it is `seamless`, the texture tiles on it as it is, or else is `blended`."""
 
     region: Slice
+    is_flat = True
 
     def __init__(
         self,

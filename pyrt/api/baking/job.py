@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 
 from ...images import alpha
 from ...integrator import Job
-from ...integrator.sampler import Sampler
 from ...integrator.step import Step
 from ...ir.buffer import Buffer
 from ...library.seams import SeamBlend
-from ...maths.functions import fract
 from ...maths.vec import Field, Vec3
 from ...shading.interaction import moved, slope, tangents
 from ...shading.material import Material
@@ -24,6 +22,7 @@ from ...shading.unlit import maps_at
 from ...tracing.control import length, lookup
 from ...tracing.tree import Record
 from .canvas import Canvas, Texel
+from .cubature import Rule, Sample, even
 
 _DIRECTED = "tilt", "anisotropy"  # their first two channels are a vector in tangent space
 
@@ -66,34 +65,52 @@ class MapReader(Record):
     def value(self, spec: MapSpec, p: Vec3) -> Channels:
         return self.values([spec], p)[0]
 
-    def slopes(self, spec: MapSpec, texel: Texel) -> Channels:
-        """The height's rise to the right and upward."""
-        p, axes = texel.point, (texel.right, texel.up)
+    def slopes(self, spec: MapSpec, texel: Texel, sample: Sample) -> Channels:
+        """The height's rise to the right and upward, weighted."""
+        p, axes, (wide, tall) = texel.point, (texel.right, texel.up), texel.size
 
         def height(q: Vec3) -> Field:
             return self.value(spec, q)[0]
-
-        if not spec.stepped:
-            return (*map(slope(height, p).dot, axes), 0.0)
 
         def rise(tangent: Vec3, size: Field) -> Field:
             step = tangent * (size / 2)
             return (height(moved(p, p + step)) - height(moved(p, p - step))) / size
 
-        return (*map(rise, axes, texel.size), 0.0)
+        x, y = map(rise, axes, texel.size) if spec.stepped else map(slope(height, p).dot, axes)
+        if not self.uses_heights(spec):
+            return x * sample.of_value, y * sample.of_value, 0.0
+        (a, b, c), (d, e, f), here = sample.across, sample.upward, height(p)
+        across = here * (a / wide) + x * b + y * (c * tall / wide)
+        return across, here * (d / tall) + x * (e * wide / tall) + y * f, 0.0
 
-    def light(self, texel: Texel) -> list[Field]:
+    def uses_heights(self, spec: MapSpec) -> bool:
+        """Whether a rule may find this map's mean slopes with their help."""
+        return spec.kind == "normal" and not spec.stepped and self.canvas.is_flat
+
+    def of_centre(self, rule: Rule) -> list[float]:
+        """For each channel, the weight of what the texel's centre gave by itself."""
+        of_value, *of_slopes = rule.centre
+        found = (
+            [*of_slopes, 0] if self.uses_heights(x) else [of_value] * x.depth for x in self.specs
+        )
+        return [weight for weights in found for weight in weights]
+
+    def light(self, texel: Texel, sample: Sample) -> list[Field]:
         plain = [spec for spec in self.specs if spec.kind != "normal"]
         values = iter(self.values(plain, texel.point))
         light: list[Field] = []
         for spec in self.specs:
-            parts = self.slopes(spec, texel) if spec.kind == "normal" else next(values)
+            is_slope = spec.kind == "normal"
+            parts = self.slopes(spec, texel, sample) if is_slope else next(values)
             if spec.kind in _DIRECTED and spec.own is None:
                 parts = (*_in_frame(parts[0], parts[1], texel), *parts[2:])
             if len(parts) == 4:
                 weight = alpha.weight(parts[3])
                 parts = (*(part * weight for part in parts[:3]), weight)
-            light += [channels(part, texel.point)[0] for part in parts] * (spec.depth // len(parts))
+            found = (channels(part, texel.point)[0] for part in parts)
+            light += [x if is_slope else x * sample.of_value for x in found] * (
+                spec.depth // len(parts)
+            )
         return light
 
 
@@ -101,21 +118,6 @@ def _in_frame(x: Field, y: Field, texel: Texel) -> Channels:
     """From the surface's tangent space to the map's, which new UVs have turned."""
     across, upward = tangents(texel.point)
     return tuple(map((across * x + upward * y).dot, (texel.right, texel.up)))
-
-
-class _Pattern(Sampler):
-    """The same golden-ratio points in every texel, balanced about its centre.
-
-    Random points would leave grain in a smooth 16-bit height.
-    """
-
-    def __init__(self, count: Field, sample: Field) -> None:
-        super().__init__(count, sample, np.uint32(0), np.uint32(0))
-        self._count, self._index = (x.view(np.int32).astype(np.float32) for x in (count, sample))
-
-    def next_2d(self) -> tuple[Field, Field]:
-        step = self._index - 0.5 * (self._count - 1)
-        return 0.5 + step / self._count, fract(0.5 + step * 0.618034)
 
 
 _EVERY_TEXEL = Buffer("texels", np.zeros(0, np.int32))
@@ -127,21 +129,16 @@ class BakeJob(Job):
     def __init__(self, reader: MapReader, samples: int) -> None:
         picture: Any = reader
         super().__init__(picture, *reader.canvas.film)
-        self.samples, self.first, self.texels = np.uint32(samples), np.uint32(0), _EVERY_TEXEL
+        self.rule, self.texels = even(samples).rows, _EVERY_TEXEL
 
-    def at(self, texels: NDArray[np.integer], samples: int) -> BakeJob:
-        """A job with the same kernel, whose pixels are these texels of the canvas's film.
-
-        Of an odd number of samples, the first is the texel's centre.
-        """
-        count, first = np.uint32(samples), np.uint32(samples // 2)
-        return self._but(texels=Buffer("texels", texels), samples=count, first=first)
+    def at(self, texels: NDArray[np.integer], rule: Rule) -> BakeJob:
+        """A job with the same kernel, whose pixels are these texels of the canvas's film."""
+        return self._but(texels=Buffer("texels", texels), rule=rule.rows)
 
     def spawn(self, pixel: Field, sample: Field) -> Step:
         canvas, sanitizer = self.integrator.canvas, Sanitizer()
         pixel = np.where(length(self.texels) > 0, lookup(self.texels, pixel)[0], pixel)
-        sample = sample + self.first
-        sample = sample - self.samples * (sample >= self.samples)
-        texel = canvas.texel(*self.column_and_row(pixel), *_Pattern(self.samples, sample).next_2d())
-        light = tuple(map(sanitizer.finite, self.integrator.light(texel)))
+        place = Sample.of(lookup(self.rule, sample))
+        texel = canvas.texel(*self.column_and_row(pixel), 0.5 + place.x, 0.5 - place.y)
+        light = tuple(map(sanitizer.finite, self.integrator.light(texel, place)))
         return Step((), light, np.False_, sanitizer.faults)
