@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import io
 import math
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import png
 from numpy.typing import DTypeLike, NDArray
 
 from ..errors import checks
 from ..errors.notices import warn
 from . import alpha
 from .files import Batch, PathLike, check_path, format_of
-
-if sys.platform == "emscripten":
-    import zlib
-else:
-    from isal import isal_zlib as zlib  # four times as fast, for the same size
+from .png_writing import write_png
 
 Floats = NDArray[np.float32]
 
@@ -40,9 +34,6 @@ FLOAT = ("exr", "npy")
 COMMON = ("png", *_PILLOW, *FLOAT)
 RAW = ("r16", "raw")  # greys only
 EIGHT_BIT = ("jpg", "jpeg", "webp", "tga")  # even for greys
-_BAND = 2**15  # pixels at a time, so that the temporaries stay in cache
-_NONE, _UP = 0, 2  # PNG's filters
-_EFFORT = 2  # the compressor's level
 MAX_WEBP_SIDE = 16383
 PREVIEW_PIXELS = 2**19  # a default render just fits
 
@@ -106,31 +97,10 @@ class Bitmap:
             getattr(self, "_raw" if format in RAW else f"_{format}")(file, floats)
 
     def _png(self, file: BinaryIO, floats: Floats) -> None:
-        """With pypng's chunks, since Pillow is not in a tab, and would need all the levels at once.
+        def levels(rows: slice) -> NDArray[np.unsignedinteger]:
+            return self._levels(floats[rows].reshape(-1, *floats.shape[2:]))
 
-        pypng's own way with rows is several times slower.
-        """
-        height, width, *channels = floats.shape
-        kind = {"greyscale": not channels, "alpha": channels == [4]}
-        png.Writer(width, height, bitdepth=8 if channels else 16, **kind).write_preamble(file)
-        count = _BAND // width + 1
-
-        def lines(top: int, filter: int) -> bytes:
-            band = floats[max(top - 1, 0) : top + count]
-            rows = self._levels(band.reshape(-1, *channels)).view(np.uint8).reshape(len(band), -1)
-            rows = np.diff(rows, axis=0, prepend=np.uint8(0)) if filter == _UP else rows
-            return np.insert(rows[top > 0 :], 0, filter, axis=1).tobytes()
-
-        def size(filter: int) -> int:
-            tried = lines(height // 4, filter) + lines(height * 5 // 8, filter)
-            return len(zlib.compress(tried, _EFFORT))
-
-        filter, packer = min(_UP, _NONE, key=size), zlib.compressobj(_EFFORT)
-        for top in range(0, height, count):
-            if packed := packer.compress(lines(top, filter)):
-                png.write_chunk(file, b"IDAT", packed)
-        png.write_chunk(file, b"IDAT", packer.flush())
-        png.write_chunk(file, b"IEND")
+        write_png(file, floats.shape, levels)
 
     def _ppm(self, file: BinaryIO, floats: Floats) -> None:
         height, width, _ = floats.shape

@@ -19,9 +19,12 @@ _LineBlur = Callable[[Floats], NDArray[np.float64]]  # along the last axis
 _BAND = 2**16  # texels at a time, so that the temporaries stay in cache
 
 
-def padded(values: Floats, axis: int, margin: int, edge: Edge) -> Floats:
-    """A shared edge is mirrored through its own texels, so that a blur leaves those as they are."""
-    widths = [(margin, margin) if k == axis else (0, 0) for k in range(values.ndim)]
+def padded(values: Floats, axis: int | None, margin: int, edge: Edge) -> Floats:
+    """A shared edge is mirrored through its own texels, so that a blur leaves those as they are.
+
+    With no `axis`, all are padded.
+    """
+    widths = [(margin, margin) if axis in (k, None) else (0, 0) for k in range(values.ndim)]
     if edge == "shared":
         return np.pad(values, widths, "reflect", reflect_type="odd")
     if edge == "clamped":

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+from collections.abc import Sequence
 from copy import copy
 from typing import BinaryIO
 
@@ -13,6 +15,7 @@ from ..errors.notices import warn
 from ..maths.colors import to_srgb
 from . import alpha, filters
 from .bitmap import COMMON, FLOAT, RAW, Bitmap, Floats
+from .png_writing import write_png
 
 KINDS = (
     *("color", "height", "normal", "roughness", "emission"),
@@ -110,7 +113,7 @@ class Map(Bitmap):
 
     def _levels(self, row: Floats) -> NDArray[np.unsignedinteger]:
         black, white = self.levels
-        share = np.clip((row - black) / (white - black), 0.0, 1.0)
+        share = np.clip(row if self.levels == (0, 1) else (row - black) / (white - black), 0.0, 1.0)
         if row.ndim == 1:
             return np.asarray(np.rint(65535 * share), ">u2")
         if self.kind in SRGB:
@@ -123,3 +126,15 @@ class Map(Bitmap):
         super()._write(file, format)
         if self.caveat and format not in FLOAT:
             warn(self.caveat)
+
+
+def packed_png(kind: str, planes: Sequence[Floats]) -> bytes:
+    """The file of a map with these channels, which is never held whole."""
+
+    def levels(rows: slice) -> NDArray[np.unsignedinteger]:
+        band = np.stack([plane[rows] for plane in planes]).reshape(len(planes), -1).T
+        return Map(kind, band)._levels(band if planes[1:] else band[:, 0])
+
+    file, size = io.BytesIO(), planes[0].shape
+    write_png(file, (*size, len(planes)) if planes[1:] else size, levels)
+    return file.getvalue()

@@ -50,7 +50,9 @@ def occlusion(
     if islands is not None:
         names = islands.astype(np.float32)
         planes.append(np.pad(names, margin, "wrap" if "wrapped" in edges else "reflect"))
-    for axis, edge in zip((1, 0), edges, strict=True):
+    for axis, edge in (
+        [(None, edges[0])] if edges[0] == edges[1] else zip((1, 0), edges, strict=True)
+    ):
         # Mirrored, a slope would end in a valley. A shared edge's padding carries it on.
         heights = padded(heights, axis, margin, edge if edge == "wrapped" else "shared")
     return _open_sky([heights, *planes], pitch, margin, looks, workers)

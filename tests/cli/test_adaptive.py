@@ -17,7 +17,7 @@ SIDE = 256
 def paths(monkeypatch):
     """The samples of each pass. Small maps stand in for large ones, so trials are left out."""
     monkeypatch.setattr(adaptive, "FEWEST_TEXELS", 1000)
-    taken, render, trial = [], Driver.render, adaptive._trial
+    taken, render, trial = [], Driver.render, adaptive.trial.chosen_rules
 
     def uncounted(*given):
         count, found = len(taken), trial(*given)
@@ -28,7 +28,7 @@ def paths(monkeypatch):
         taken.append(film.pixels * samples - film.paths)
         render(driver, film, samples, progress)
 
-    monkeypatch.setattr(adaptive, "_trial", uncounted)
+    monkeypatch.setattr(adaptive.trial, "chosen_rules", uncounted)
     monkeypatch.setattr(Driver, "render", counted)
     return taken
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...backends.driver import Driver, Progress, warn_of_range
+from ...backends.executors import pool
 from ...backends.film import Film
 from ...backends.planner import Tile
 from ...images import alpha
@@ -22,6 +23,7 @@ from ...library.slices import MapAt
 from ...maths.functions import mix
 from ...shading.materials import Diffuse
 from . import adaptive
+from .adaptive.ranking import Channel, Indices, ranked, with_gaps
 from .canvas import Canvas
 from .cubature import Rule
 from .displacement import DisplacedMesh, displaced
@@ -178,33 +180,35 @@ class Baker:
 
         driver.expect(film.pixels * adaptive.EXPECTED_SAMPLES)
         driver.render(film, 1, within(0, adaptive.CENTRES))
-        canvas, workers = job.integrator.canvas, self.settings.workers
-        centres, covered = canvas.developed(film.sums.reshape(film.shape)), canvas.covered
-        by_texel = centres.reshape(-1, film.shape[2])
+        canvas, covered = job.integrator.canvas, job.integrator.canvas.covered
+        centres = np.moveaxis(canvas.developed(film.sums.reshape(film.shape)), 2, 0)
+        runs = centres.reshape(len(centres), -1, copy=False)
 
-        def sample(texels: adaptive.Indices, rule: Rule, span: tuple[float, float]) -> Floats:
-            some = Film(len(texels), 1, film.shape[2], planar=True)
+        def sample(texels: Indices, rule: Rule, span: tuple[float, float]) -> Floats:
+            def begin(sums: Floats, run: Floats, weight: float) -> None:
+                np.multiply(run[texels], np.float32(weight), out=sums)
+
+            some = Film(len(texels), 1, len(runs), planar=True)
             if rule.cost < rule.count:
-                weights = job.integrator.of_centre(rule)
-                for sums, plane, weight in zip(some.sums.T, by_texel.T, weights, strict=True):
-                    np.multiply(plane[texels], np.float32(weight), out=sums)
+                list(threads.map(begin, some.sums.T, runs, job.integrator.of_centre(rule)))
                 some.count(Tile(0, len(texels)), range(1))
             driver.take(job.at(texels if covered is None else covered.searchsorted(texels), rule))
             driver.render(some, rule.count, within(*span))
-            return some.develop(last=True).reshape(len(texels), -1)
+            return some.develop(last=True).reshape(len(texels), -1).T
 
         channels = list(self._channels(specs, centres))
-        ranks = adaptive.ranked(centres, channels, workers)
-        ranks = ranks if covered is None else adaptive.with_gaps(ranks, covered)
-        adaptive.refine(centres, ranks, channels, sample, workers)
+        with pool(self.settings.workers) as threads:
+            ranks = ranked(centres, channels, threads)
+            ranks = ranks if covered is None else with_gaps(ranks, covered)
+            adaptive.Refiner(centres, ranks, channels, sample, threads).run()
         if self.progress:
             self.progress(_STEPS, _STEPS)
         if covered is not None:
-            film.sums[: len(covered)] = by_texel[covered]
+            film.sums[: len(covered)] = runs[:, covered].T
         return film.sums.reshape(film.shape)
 
-    def _channels(self, specs: Sequence[MapSpec], centres: Floats) -> Iterator[adaptive.Channel]:
-        planes = iter(np.moveaxis(centres[::7, ::7], 2, 0))
+    def _channels(self, specs: Sequence[MapSpec], centres: Floats) -> Iterator[Channel]:
+        planes = iter(centres[:, ::7, ::7])
         for k, spec in enumerate(specs):
             own = [next(planes) for _ in range(spec.depth)]
             curve, black, gain = "color" if spec.kind in SRGB else "plain", 0.0, 1.0
@@ -216,7 +220,7 @@ class Baker:
                 curve, gain = "plain", 1 / (white - black or 1)  # these have any range
             # Rounding to 8 bits adds 0.29 levels. A height's file has 16.
             negligible = 0.02 if spec.kind == "height" else 0.07
-            yield from [adaptive.Channel(k, curve, black, gain, negligible)] * spec.depth
+            yield from [Channel(k, curve, black, gain, negligible)] * spec.depth
 
     def _map(self, spec: MapSpec, means: Floats) -> Map:
         kind = spec.kind
@@ -251,7 +255,10 @@ class Baker:
                 return quiet._means([self._spec("height")], canvas)[0][..., 0] * relief
 
         values = self.canvas.occlusion(
-            heights.values * relief, heights.edges, bake, self.settings.workers
+            heights.values if relief == 1 else heights.values * relief,
+            heights.edges,
+            bake,
+            self.settings.workers,
         )
         result = Map("occlusion", values)
         result.edges = heights.edges

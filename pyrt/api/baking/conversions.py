@@ -198,15 +198,18 @@ def burleys_anisotropy(along: Field, across: Field, reach: float = 0.9) -> tuple
 
 
 def _reflectance(given: Inputs) -> Floats:
-    found: Floats = dielectric_reflectance(given["ior"], given["specular_color"], given["specular"])
+    """It has one channel, unless it has a hue."""
+    color = given["specular_color"]
+    color = color[..., :1] if (color == color[..., :1]).all() else color
+    found: Floats = dielectric_reflectance(given["ior"], color, given["specular"])
     return found
 
 
 def _grey_reflectance(given: Inputs, found: Converted) -> Floats:
     if np.ptp(given["specular_color"], axis=-1).max() > _UNSEEN:
         found.lose(DROPPED, "specular_color's hue")
-    grey: Floats = _reflectance(given) @ np.array(LUMINANCE, np.float32)[:, None]
-    return grey
+    color = _reflectance(given)
+    return color if color.shape[-1] == 1 else color @ np.array(LUMINANCE, np.float32)[:, None]
 
 
 def _unusual(given: Inputs) -> list[str]:

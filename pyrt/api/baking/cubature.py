@@ -17,7 +17,7 @@ from .options import USUAL_SAMPLES
 
 Doubles = NDArray[np.float64]
 
-_GOLDEN = 0.618034
+GOLDEN = 0.618034
 _CUTS = 512  # straight edges and creases through a texel, to which weights are fitted
 _EXACTLY = 1e4  # the weight of a polynomial beside theirs
 
@@ -82,7 +82,7 @@ def reference() -> Rule:
 def lattice(count: int) -> Doubles:
     """Golden-ratio points, balanced about the centre. They suit an edge at any angle."""
     steps = np.roll(np.arange(count) - (count - 1) / 2, -(count // 2))
-    return np.column_stack([steps / count, 0.5 - (0.5 + steps * _GOLDEN) % 1])
+    return np.column_stack([steps / count, 0.5 - (0.5 + steps * GOLDEN) % 1])
 
 
 def about_centre(*places: tuple[float, float]) -> Doubles:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import copy_context
 from copy import copy
+from functools import partial
 
 import numpy as np
 
 from ...backends.executors import pool
 from ...errors.notices import warn
-from ...images.maps import KINDS, LOBES, Map
+from ...images.maps import KINDS, LOBES, Map, packed_png
 from ...shading.outputs import Outputs
 from ...shading.parameters import Parameters
 from . import manifest, material_files
@@ -63,9 +64,9 @@ class PackedMaps:
         usual = self._engines_files(inputs).items()
         packings = {name: x for name, x in usual if material_files.needs(name, slots)}
         packings |= self._own_files(inputs)
-        maps = {name: self._packed(x, inputs) for name, x in packings.items()}
         with pool(self.baker.settings.workers) as threads:  # each with the context that warns
-            jobs = {k: threads.submit(copy_context().run, map.encode) for k, map in maps.items()}
+            encode = partial(self._encoded, inputs)
+            jobs = {k: threads.submit(copy_context().run, encode, x) for k, x in packings.items()}
             return {name: job.result() for name, job in jobs.items()}
 
     def converted(self) -> Converted:
@@ -88,7 +89,7 @@ class PackedMaps:
 
     def scales(self) -> dict[str, float]:
         """Of the maps as they are written."""
-        written = {name: self._packed(_OWN + name, {}) for name in self.maps}
+        written = {name: self._whole(_OWN + name) for name in self.maps}
         return self.baker.scales(written)
 
     def numbers(self) -> manifest.Scales:
@@ -139,27 +140,27 @@ class PackedMaps:
         own = self.baker.inventory.file.extras if self.baker.engine else self.maps
         return {f"{k}_map" if k in taken else k: _OWN + k for k in self.maps if k in own}
 
-    def _packed(self, packing: Packing, inputs: Inputs) -> Map:
+    def _whole(self, packing: str) -> Map:
         if packing in ("emission", f"{_OWN}emission") and self.complete and self._glow > 1:
             dimmed = copy(self.maps["emission"])
             dimmed.levels = 0.0, self._glow
             return dimmed
+        return self.maps[packing.removeprefix(_OWN)]
+
+    def _encoded(self, inputs: Inputs, packing: Packing) -> bytes:
         if isinstance(packing, str) and packing not in inputs:
-            return self.maps[packing.removeprefix(_OWN)]
-        kinds = _kinds(packing)
+            return self._whole(packing).encode()
+        kinds, size = _kinds(packing), self.maps["color"].values.shape[:2]
         # What a set lacks is open and no metal.
         parts: dict[str | None, Floats | float] = {None: 0, "occlusion": 1, "metallic": 0}
         parts.update((kind, np.atleast_3d(map.values)) for kind, map in self.maps.items())
         parts.update(inputs.items())
         parts.update((x, inputs[x] / _brightest(inputs[x])) for x in _SCALED if x in kinds)
-        parts["smoothness"] = 1 - parts["roughness"]
-        blocks = [np.atleast_1d(np.asarray(parts[kind], np.float32)) for kind in kinds]
-        size = self.maps["color"].values.shape[:2]
-        values = np.dstack([np.broadcast_to(x, (*size, x.shape[-1])) for x in blocks])
-        colored = kinds[0] in ("specular_color", "sheen")
-        return Map(
-            "color" if colored else "packed", values if values.shape[2] > 1 else values[..., 0]
-        )
+        if "smoothness" in kinds:
+            parts["smoothness"] = 1 - parts["roughness"]
+        blocks = (np.atleast_1d(np.asarray(parts[kind], np.float32)) for kind in kinds)
+        planes = [np.broadcast_to(plane, size) for x in blocks for plane in np.moveaxis(x, -1, 0)]
+        return packed_png("color" if kinds[0] in ("specular_color", "sheen") else "packed", planes)
 
     @property
     def _glow(self) -> float:

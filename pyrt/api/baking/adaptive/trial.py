@@ -1,0 +1,93 @@
+"""Tries each cubature rule on some texels of each rank, and chooses one for the rank."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ....images.filters import Floats
+from .. import cubature
+from ..cubature import Doubles, Rule
+from ..options import USUAL_SAMPLES
+from .ranking import RANKS, VISIBLE, Channel, Indices, Ranks, beyond_centre
+
+_WORST = 1.2  # times the usual mean square error, in any one rank
+_TRIAL, _TRIAL_OF_A_RANK = 8192, 384  # texels
+_MARGIN = 0.8  # of the mean square error, since the trial only estimates it
+
+
+def chosen_rules(
+    centres: Floats,
+    ranks: Ranks,
+    by_row: Indices,
+    channels: Sequence[Channel],
+    sample: Callable[[Indices, Rule], Floats],
+) -> list[Rule]:
+    """One for each rank. `by_row` counts each rank in each row."""
+    errors = _errors(centres, _tried(ranks, by_row), channels, sample)
+    return _cheapest(errors, by_row.sum(axis=0)[:RANKS], channels)
+
+
+def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
+    tried, ends = [], by_row.cumsum(axis=0)
+    for rank, size in enumerate(ends[-1, :RANKS].tolist()):
+        count = min(size, max(_TRIAL * size // int(ends[-1, :-1].sum()), _TRIAL_OF_A_RANK))
+        # One from each of so many equal runs, at no place that a pattern is likely to repeat with.
+        places = (np.arange(count) + np.arange(count) * cubature.GOLDEN % 1) * (
+            size / max(count, 1)
+        )
+        rows = ends[:, rank].searchsorted(places, "right")
+        within = places.astype(np.intp) - ends[rows, rank]  # counted from the row's end
+        pairs = zip(rows.tolist(), within.tolist(), strict=True)
+        columns = [(ranks[row] == rank).nonzero()[0][k] for row, k in pairs]
+        tried.append(rows * ranks.shape[1] + np.array(columns, np.intp))
+    return tried
+
+
+def _errors(
+    centres: Floats,
+    tried: Sequence[Indices],
+    channels: Sequence[Channel],
+    sample: Callable[[Indices, Rule], Floats],
+) -> Doubles:
+    """Mean square errors, by rule, rank and map."""
+    texels, lengths = np.concatenate(tried), list(map(len, tried))
+    of_rank = np.repeat(np.diag(1 / np.maximum(lengths, 1)), lengths, 1)
+    of_map = np.equal.outer([channel.map for channel in channels], np.arange(channels[-1].map + 1))
+
+    def smoothed() -> list[Floats]:
+        rows, columns = np.divmod(texels, centres.shape[2])
+        down, right = np.mgrid[-1:2, -1:2][..., None]
+        squares = (plane[rows + down, columns + right] for plane in centres)
+        return [square[1, 1] + beyond_centre(square)[0, 0] for square in squares]
+
+    def levels(rule: Rule) -> Doubles:
+        means = sample(texels, rule) if rule.cost and len(texels) else smoothed()
+        found = [channel.levels(x) for channel, x in zip(channels, means, strict=True)]
+        return np.nan_to_num(np.transpose(found)).astype(float)
+
+    truth = levels(cubature.reference())
+    squares = ((levels(rule) - truth) ** 2 for rule in cubature.choices())
+    return np.array([of_rank @ each @ (of_map / of_map.sum(axis=0)) for each in squares])
+
+
+def _cheapest(errors: Doubles, sizes: Indices, channels: Sequence[Channel]) -> list[Rule]:
+    """A rule for each rank. It keeps making the step that gains most for its cost."""
+    rules = cubature.choices()
+    usual = errors[rules.index(cubature.even(USUAL_SAMPLES))]
+    # No rank may be visibly worse, however much better the others are.
+    passes = np.all(errors <= np.maximum(_WORST * usual, VISIBLE**2 / 4), axis=2)
+    chosen, each = passes.argmax(axis=0), np.arange(len(sizes))
+    shares, costs = sizes / max(sizes.sum(), 1), np.outer([rule.cost for rule in rules], sizes)
+    negligible = list({channel.map: channel.negligible for channel in channels}.values())
+    goal = np.maximum(shares @ usual, np.square(negligible))
+    errors = errors * shares[:, None] / (_MARGIN * goal)
+    while np.any(short := (now := errors[chosen, each]).sum(axis=0) > 1):
+        gains, more = (now - errors) @ short, costs - costs[chosen, each]
+        worth = np.divide(gains, more, out=np.zeros_like(gains), where=passes & (more > 0))
+        if not worth.max() > 0:
+            break
+        rule, rank = np.unravel_index(worth.argmax(), worth.shape)
+        chosen[rank] = rule
+    return [rules[k] for k in chosen]
