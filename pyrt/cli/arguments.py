@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from ..backends.chooser import BACKENDS
 from ..backends.executors import MAX_WORKERS
 from ..images import files
+from ..images.maps import Map
 from ..library import looks, stages
 from ..library.params import SEED, Param
 from . import guard
@@ -56,7 +57,10 @@ def add_watch(parser: Parser) -> None:
 
 def is_on(arguments: argparse.Namespace, name: str) -> bool:
     """Whether a yielding switch is given, and not as `no`."""
-    return bool(Param(name, "bool", False).parse(getattr(arguments, name) or False))
+    given = getattr(arguments, name) or False
+    if isinstance(given, str) and files.format_of(Path(given)) in Map.FORMATS:
+        raise ValueError(f"--{name} takes no file. To name the output, write -o {given}.")
+    return bool(Param(name, "bool", False).parse(given))
 
 
 def add_work(parser: Parser) -> None:

@@ -62,9 +62,8 @@ def explain(error: BaseException, filename: str, line: int | None = None) -> Sou
         reason = known
     elif hint := next((hint for slip, hint in _HINTS.items() if re.search(slip, said)), ""):
         reason = f"{reason.split('. Use a.any()')[0].rstrip('.')}. {hint}"
-    return SourceError(
-        f"{_deeper(error, filename)}{reason}", filename, locate(error, filename).line or line
-    )
+    own = locate(error, filename).line
+    return SourceError(f"{_deeper(error, filename) if own else ''}{reason}", filename, own or line)
 
 
 def _deeper(error: BaseException, filename: str) -> Location:
@@ -72,8 +71,7 @@ def _deeper(error: BaseException, filename: str) -> Location:
     inner = locate(error)
     if isinstance(error, SyntaxError) and error.filename:
         inner = Location(error.filename, error.lineno)
-    is_inside = filename and inner.filename != filename and locate(error, filename).line
-    if not (is_inside and os.path.isfile(inner.filename)):
+    if filename in ("", inner.filename) or not os.path.isfile(inner.filename):
         return Location()
     linecache.checkcache(inner.filename)  # a watch outlives its saves
     return inner

@@ -32,9 +32,9 @@ def write_png(
     height, width, *channels = shape
     kind = {"greyscale": not channels, "alpha": channels == [4]}
     png.Writer(width, height, bitdepth=8 if channels else 16, **kind).write_preamble(file)
-    count, depth = _BAND // width + 1, math.prod(channels or [2])
+    band, depth = _BAND // width + 1, math.prod(channels or [2])
 
-    def lines(top: int, filter: int) -> bytes:
+    def lines(top: int, count: int, filter: int) -> bytes:
         """Each begins with its filter's number."""
         pixels = (
             levels(slice(max(top - 1, 0), top + count)).view(np.uint8).reshape(-1, width, depth)
@@ -47,12 +47,13 @@ def write_png(
         return rows.tobytes()
 
     def size(filter: int) -> int:
-        tried = lines(height // 4, filter) + lines(height * 5 // 8, filter)
+        count = min(band, height // 32) + 2
+        tried = lines(height // 4, count, filter) + lines(height * 5 // 8, count, filter)
         return len(zlib.compress(tried, _EFFORT))
 
     filter, packer = min(_UP, _NONE, key=size), zlib.compressobj(_EFFORT)
-    for top in range(0, height, count):
-        if packed := packer.compress(lines(top, filter)):
+    for top in range(0, height, band):
+        if packed := packer.compress(lines(top, band, filter)):
             png.write_chunk(file, b"IDAT", packed)
     png.write_chunk(file, b"IDAT", packer.flush())
     png.write_chunk(file, b"IEND")

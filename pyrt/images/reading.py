@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .decoded import Decoded, Levels, check_dimensions
-from .files import find_input
+from .files import find_input, stamp
 from .texels import Texels
 
 if TYPE_CHECKING:
@@ -67,10 +67,9 @@ def _is_pillows(source: object) -> TypeGuard[Image]:
 
 def _from_path(given: str | os.PathLike[str]) -> Texels:
     path = find_input(given)
-    status = path.stat()
-    if status.st_size > MAX_FILE:
+    if path.stat().st_size > MAX_FILE:
         raise ValueError(f"{path.name} is over {MAX_FILE >> 20:,} MB. Scale it down.")
-    key = path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    key = path, stamp(path)
     try:
         texels = _once(key, path.name, lambda: decode(path.name, path.read_bytes()))
     except OSError as error:

@@ -72,12 +72,13 @@ def plane_for(material: MaterialGraph) -> str:
 
     If none does, one that does so for its colour, its glow and its height will do, or else xz.
     """
-    picks: list[Pick] = [
-        lambda outputs: (outputs.parameters, outputs.height),
-        lambda outputs: tuple(map(outputs.map, ("color", "emission", "height"))),
-    ]
-    changing = (set(material.axes(pick)) for pick in picks)
-    return next((plane for axes in changing for plane in PLANES if axes <= set(plane)), "xz")
+
+    def holding(pick: Pick) -> str | None:
+        axes = set(material.axes(pick))
+        return next((plane for plane in PLANES if axes <= set(plane)), None)
+
+    main = holding(lambda outputs: tuple(map(outputs.map, ("color", "emission", "height"))))
+    return (main and holding(lambda outputs: (outputs.parameters, outputs.height))) or main or "xz"
 
 
 def slice_of(options: Mapping[str, Any]) -> Slice:

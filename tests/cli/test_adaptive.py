@@ -140,3 +140,19 @@ def test_a_flat_map_and_one_with_no_numbers_stay_finite():
     assert (baked(lambda p: 0.25).values == 0.25).all()
     with pytest.warns(pyrt.RenderWarning, match="NaN"):
         assert np.isfinite(baked(lambda p: np.sqrt(p.x)).values).all()
+
+
+def _creases(p):
+    return pyrt.PBR(0.5, bump=0.02 * abs(np.sin(31 * p.x + 17 * p.y)) + 0.1 * p.y)
+
+
+@pytest.mark.parametrize("extent, offset", [((1, 1), 0), ((1, 3), 0), ((1, 1), 300)])
+def test_creases_get_right_slopes_in_oblong_texels_and_where_heights_lose_digits(
+    extent, offset, paths
+):
+    place = {"plane": "xy", "extent": extent, "offset": (0, offset, 0), "backend": "native"}
+    found, usual, right = (
+        pyrt.bake(_creases, "normal", SIDE, samples=n, **place).values for n in (None, 16, 144)
+    )
+    assert error(found, right) < error(usual, right)
+    assert offset or sum(paths[:-2]) < 4 * SIDE**2

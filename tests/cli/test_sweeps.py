@@ -69,6 +69,7 @@ def test_steps_include_both_ends(cli, script, words, ends):
         ("render wood --seed 0:4:2", "with no count"),
         ("render wood --seed 0:2 --set seed=1", "all be the same"),
         ("render wood --sheet", "Ask for some"),
+        ("render wood --seed 0:2 --sheet look.png", "write -o look.png"),
         ("render wood --seed 0:2 --sheet -o a.exr", "must end in one of .png"),
         ("bake wood --seed 0:2 --sheet --for godot -o out/", "Leave out --for"),
         ("bake wood --seed 0:99 --sheet --size 2k -o out/", "Choose a smaller size"),
