@@ -33,3 +33,22 @@ def schedule(roots: Sequence[Node], known: Callable[[Node], bool]) -> list[Node]
         return [n for n in inside if n in in_block]
 
     return walk(roots, before, known)
+
+
+def live_variables(roots: Sequence[Node]) -> dict[Node, list[int]]:
+    """For each loop, the places of the carried values that its used results depend on."""
+    used: dict[Node, list[Node]] = {}
+    for node in walk(roots):
+        if node.op == "result" and node.args[0].op == "loop":
+            used.setdefault(node.args[0], []).append(node.args[0].attr.carried[node.attr])
+    return {loop: _live(loop, variables) for loop, variables in used.items()}
+
+
+def _live(loop: Node, used: Sequence[Node]) -> list[int]:
+    nexts = dict(zip(loop.attr.carried, halves(loop)[1], strict=True))
+
+    def inputs(node: Node) -> Sequence[Node]:
+        return (nexts[node],) if node in nexts else node.args if loop.attr in node.loops else ()
+
+    read = set(walk([loop.args[1], *used], inputs))
+    return [k for k, variable in enumerate(nexts) if variable in read]

@@ -91,7 +91,8 @@ def unmarked(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[N
 
 
 def unfaded(roots: Sequence[Node]) -> list[Node]:
-    return unmarked(roots, dict.fromkeys(filter(is_footprint, walk(roots)), lift(0.0)))
+    spans = (x for x in walk(roots) if is_footprint(x.args[0] if x.op == "mul" else x))
+    return unmarked(roots, dict.fromkeys(spans, lift(0.0)))
 
 
 def kept(span: Field) -> Field:
@@ -101,6 +102,8 @@ def kept(span: Field) -> Field:
 
 def toward(mean: Field, value: Field, share: Field) -> Field:
     """With a share of 1 it is the value, to the last bit."""
+    if not is_traced(mean) and mean == 0:
+        return value * share
     return value * share + mean * (1 - share)
 
 

@@ -125,12 +125,14 @@ class _Octaves(NamedTuple):
     def sum(self, layer: Octave) -> tuple[Field, Field]:
         """The weighted sum of the octaves, and the sum of the weights."""
         octaves, lacunarity, gain = self
+        is_whole = not is_traced(octaves) and octaves % 1 == 0
 
         def add(i: Field, state: tuple[Field, ...]) -> tuple[Field, ...]:
             total, weights, amplitude, finer = state
             n = i + 1
             amplitude, finer, left = amplitude * gain, finer * lacunarity, octaves - n
-            weight = amplitude * (np.minimum if is_traced(left) else min)(left, 1.0)
+            share = (np.minimum if is_traced(left) else min)(left, 1.0)
+            weight = amplitude if is_whole else amplitude * share
             return total + weight * layer(finer, n), weights + weight, amplitude, finer
 
         first: tuple[Field, ...] = layer(1.0, 0), 1.0, 1.0, 1.0

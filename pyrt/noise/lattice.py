@@ -8,21 +8,23 @@ from numpy.typing import ArrayLike
 from ..ir.graph import Table
 from ..maths.hashing import scramble
 from ..maths.vec import Field
-from ..tracing.control import loop, subroutine
+from ..tracing.control import lookup, loop, subroutine
 
 SIZE = 256
 _GRADIENTS, _VALUES, _ORDERS = 0, 1, 2  # a seed's streams. Each axis has an order of its own.
 
 Row = tuple[Field, ...]
 
+_hash = subroutine("hash")(scramble)
 
-def _key(seed: Field, stream: int) -> Field:
-    return scramble(scramble(seed) + np.uint32(stream))
+
+def _key(seed: Field, stream: Field) -> Field:
+    return _hash(_hash(seed) + stream)
 
 
 def _draw(key: Field, index: Field) -> Field:
     """A stream's random uint32. NumPy's generators may change between versions; this does not."""
-    return scramble(scramble(index.astype(np.uint32) + 1) ^ key)
+    return _hash(_hash(index.astype(np.uint32) + 1) ^ key)
 
 
 def _uniform(key: Field, index: Field) -> Field:
@@ -30,14 +32,12 @@ def _uniform(key: Field, index: Field) -> Field:
     return (_draw(key, index) + 0.5) / 2**32
 
 
-@subroutine("lattice_gradient")
 def gradient_of(seed: Field, slot: Field) -> Row:
     x, y, z = (2 * _uniform(_key(seed, _GRADIENTS), 3 * slot + k) - 1 for k in range(3))
     length = np.sqrt(x * x + y * y + z * z)
     return x / length, y / length, z / length
 
 
-@subroutine("lattice_value")
 def value_of(seed: Field, slot: Field) -> Row:
     return (_uniform(_key(seed, _VALUES), slot),)
 
@@ -59,14 +59,12 @@ def _shuffled(seed: Field, axis: int) -> list[int]:
     return order
 
 
-def shuffled_at(seed: Field, axis: int, places: Row) -> Row:
-    """One or two entries of an axis's order, with no table."""
-    return _unshuffled(_key(seed, _ORDERS + axis), places)
+def shuffled_at(seed: Field, axis: Field, places: Row) -> Row:
+    """One or two entries of an axis's order, with no table.
 
-
-@subroutine("lattice_order")
-def _unshuffled(key: Field, places: Row) -> Row:
-    """Follows each place back through the swaps. Those of lower places cannot have moved it."""
+    It follows each place back through the swaps. Those of lower places cannot have moved it.
+    """
+    key = _key(seed, _ORDERS + axis)
     first = np.minimum(places[0], places[-1])
 
     def undo(step: Field, now: Row) -> Row:
@@ -91,6 +89,16 @@ def tables_from(
     pairs = np.stack([permutations, np.roll(permutations, -1, axis=1)], axis=-1).astype(np.int32)
     axes = [Table(f"order_{axis}", rows) for axis, rows in zip("xyz", pairs, strict=True)]
     return Table("gradients", gradients), Table("values", values), *axes
+
+
+@lru_cache(maxsize=64)
+def joined(orders: tuple[Table, ...]) -> Table:
+    """All three orders in one table of single numbers, with a byte for each axis."""
+    return Table("orders", sum(order.rows[:, 0] << 8 * axis for axis, order in enumerate(orders)))
+
+
+def entry_of(joined: Table, axis: Field, place: Field) -> Field:
+    return lookup(joined, place)[0] >> (8 * axis.view(np.int32) & 24) & 255
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,13 +13,22 @@ from ..maths.coordinates import Point, Points, coordinates
 from ..maths.functions import hermite
 from ..maths.vec import Field, Floats
 from ..tracing.control import lookup, subroutine
-from ..tracing.longs import signed
+from ..tracing.longs import signed, unsigned
 from ..tracing.vectors.values import as_texture_arrays
 from .basis import Basis, PerAxis, Repeat, blend, dot, index_of
 from .distribution import blended, uniform
 from .fading import faded
 from .fractal import MAX_OCTAVES, turbulence
-from .lattice import Row, gradient_of, shuffled_at, tables_from, tables_of, value_of
+from .lattice import (
+    Row,
+    entry_of,
+    gradient_of,
+    joined,
+    shuffled_at,
+    tables_from,
+    tables_of,
+    value_of,
+)
 from .seeds import LiveSeed, checked_seed, live_at
 
 MAX_DEPTH = MAX_OCTAVES
@@ -134,25 +142,32 @@ def _corners(
 ) -> Corners:
     """At so many `ends` of the cell along each axis. `row_of(seed, slot)` computes a row."""
     places = [_places(cell, axis, repeat) for axis in range(3)]
-    entries = [
-        lookup(order, at[0]) if len(at) == 1 else tuple(lookup(order, end)[0] for end in at)
-        for order, at in zip(orders, places, strict=True)
-    ]
-
-    def stored(*corner: int) -> Row:
-        return lookup(table, _slot(entries, *corner))
-
     if seed is None:
-        return stored
-    corners = list(product(range(ends), repeat=len(cell)))
+        entries = [
+            lookup(order, at[0]) if len(at) == 1 else tuple(lookup(order, end)[0] for end in at)
+            for order, at in zip(orders, places, strict=True)
+        ]
+        return lambda *corner: lookup(table, _slot(entries, *corner))
+    # As a tracer the axis is an argument, and all three share one function.
+    entries = [
+        _live_order(seed, joined(orders), unsigned(axis), tuple(map(signed, at)), ends)
+        for axis, at in enumerate(places)
+    ]
+    return lambda *corner: _live_row(seed, table, row_of, _slot(entries, *corner))
 
-    def computed(value: Field) -> tuple[Row, ...]:
-        pairs = [tuple(map(signed, (*at, at[0] + 1 & 255)[:ends])) for at in places]
-        found = [shuffled_at(value, axis, pair) for axis, pair in enumerate(pairs)]
-        return tuple(row_of(value, _slot(found, *corner)) for corner in corners)
 
-    rows = seed.entries(tuple(stored(*corner) for corner in corners), computed)
-    return lambda *corner: rows[corners.index(corner)]
+@subroutine("lattice_order")
+def _live_order(seed: LiveSeed, orders: Table, axis: Field, at: Row, ends: int) -> Row:
+    places = tuple(place & 255 for place in (*at, at[0] + 1)[:ends])
+    stored = tuple(entry_of(orders, axis, place) for place in places)
+    return seed.entries(stored, lambda other: shuffled_at(other, axis, places))
+
+
+@subroutine("lattice_row")
+def _live_row(
+    seed: LiveSeed, table: Table, row_of: Callable[[Field, Field], Row], slot: Field
+) -> Row:
+    return seed.entries(lookup(table, slot & 255), lambda other: row_of(other, slot))
 
 
 def _slot(entries: Sequence[Row], i: int, j: int, k: int = 0) -> Field:

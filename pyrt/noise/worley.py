@@ -13,6 +13,7 @@ from ..maths.hashing import scramble, unit_float
 from ..maths.vec import Field
 from ..tracing.control import lookup, loop, select, subroutine
 from .basis import STRIDES, Hashed, PerAxis, Repeat, dot, limited, name_of, signed
+from .fading import fades
 
 FEATURES = ("f1", "f2", "edge", "cell")
 
@@ -24,9 +25,10 @@ _METRICS: dict[str, Callable[[Sequence[Field]], Field]] = {
 }
 # No site that matters lies further than this, by each of those measures.
 _REACH = {"euclidean": 4.0, "manhattan": 3.0, "chebyshev": 1.5}
+_MOST_STEPS = 3  # to a neighbour, along an axis
 _FAR = 1e9
 
-_Around = tuple[Field, Field, Point, Repeat, str]  # the arguments of `_Sites`
+_Around = tuple[Field, Field, Point, Repeat, str, bool]  # the arguments of `_Sites`
 
 
 class Worley(Hashed):
@@ -64,11 +66,11 @@ class Worley(Hashed):
         return self._feature != "cell"
 
     def _noise(self, p: Point, repeat: Repeat) -> Field:
-        around = self._key_for(p), self._jitter, p, repeat, self._metric
+        around = self._key_for(p), self._jitter, p, repeat, self._metric, fades(p)
         if self._feature in ("f1", "cell"):
             return _nearest(*around)[self._feature == "cell"]
         if (self._feature, self._metric) == ("edge", "euclidean"):
-            return _edge(*around, _nearest(*around)[2])
+            return _edge(around, _nearest(*around)[2])
         f1, f2 = _two_nearest(*around)
         return f2 if self._feature == "f2" else 0.5 * (f2 - f1)
 
@@ -80,7 +82,7 @@ def _neighbours(axes: int, metric: str) -> Table:
     They are for a point in the low half of its cell along every axis; others are mirrored.
     """
     rows = []
-    for step in product(range(-3, 4), repeat=axes):
+    for step in product(range(-_MOST_STEPS, _MOST_STEPS + 1), repeat=axes):
         least = _METRICS[metric]([k - 0.5 if k > 0 else max(-k - 1, 0) for k in step])
         if least < _REACH[metric]:
             rows.append((least, sum(map(abs, step)), *step))
@@ -94,12 +96,25 @@ def _strides(neighbours: Table) -> Table:
     return Table("strides", (steps * STRIDES[: steps.shape[1]]).astype(np.uint32))
 
 
-class _Sites:
-    """The sites around a point, by their rows in the table of neighbours."""
+@cache
+def _packed(neighbours: Table) -> Table:
+    """Each row in one word, and each of its numbers in a byte, as quarters above −_MOST_STEPS."""
+    quarters = np.rint((neighbours.rows + _MOST_STEPS) * 4).astype(np.uint32)
+    return Table("neighbours", quarters @ np.uint32(256) ** np.arange(neighbours.width, dtype="u4"))
 
-    def __init__(self, key: Field, jitter: Field, p: Point, repeat: Repeat, metric: str) -> None:
+
+class _Sites:
+    """The sites around a point, by their rows in the table of neighbours.
+
+    An exported shader reads that table `packed`, and no other. It holds its tables in its code,
+    where a driver may compile all of a table's numbers again for each read.
+    """
+
+    def __init__(
+        self, key: Field, jitter: Field, p: Point, repeat: Repeat, metric: str, packed: bool = False
+    ) -> None:
         self.key, self.spread, self.repeat, self.metric = key, jitter * 2.0**-32, repeat, metric
-        self.table = _neighbours(len(p), metric)
+        self.table, self.packed = _neighbours(len(p), metric), packed
         self.cell = [np.floor(x) for x in p]
         self.centre = [c - x + 0.5 for x, c in zip(p, self.cell, strict=True)]
         self.mirror = [select(x < 0, -1.0, 1.0) for x in self.centre]
@@ -112,12 +127,21 @@ class _Sites:
     def own_names(self) -> list[Field]:
         return [name_of(self.cell[k], k, None) - flip for k, flip in enumerate(self.flips)]
 
+    def neighbour(self, row: Field) -> Sequence[Field]:
+        if not self.packed:
+            return lookup(self.table, row)
+        (word,) = lookup(_packed(self.table), row)
+        quarters = (word >> 8 * k & 255 for k in range(self.table.width))
+        return [x.astype(np.float32) * 0.25 - _MOST_STEPS for x in quarters]
+
     def site(self, row: Field) -> tuple[list[Field], Field]:
         """The vector from the point to a site, and the site's hash."""
-        steps = [k * m for k, m in zip(lookup(self.table, row)[1:], self.mirror, strict=True)]
+        steps = [k * m for k, m in zip(self.neighbour(row)[1:], self.mirror, strict=True)]
         axes = range(len(steps))
         if self.repeat:
             names = [name_of(self.cell[k] + steps[k], k, self.repeat) for k in axes]
+        elif self.packed:
+            names = [name_of(self.cell[k], k, None) + name_of(steps[k], k, None) for k in axes]
         else:  # the same, with all that is dear taken out of the search: −x is (x ^ −1) + 1
             strides = lookup(_strides(self.table), row)
             names = [*self.own_names, *map(np.bitwise_xor, strides, self.flips)]
@@ -148,7 +172,7 @@ class _Sites:
             return tuple(kept)
 
         def hopeful(row: Field, best: tuple[Point, ...]) -> Field:
-            return lookup(self.table, row)[0] < horizon(best[-1][0])
+            return self.neighbour(row)[0] < horizon(best[-1][0])
 
         nothing: Point = np.full_like(self.centre[0], _FAR), np.int32(0)
         return [row for _, row in loop(len(self.table.rows), visit, (nothing,) * count, hopeful)]
@@ -170,9 +194,9 @@ def _two_nearest(*around: *_Around) -> tuple[Field, Field]:
 
 
 @subroutine("worley_edge")
-def _edge(key: Field, jitter: Field, p: Point, repeat: Repeat, metric: str, own: Field) -> Field:
+def _edge(around: _Around, own: Field) -> Field:
     """The distance to the nearest plane that lies halfway between the own site and another."""
-    sites = _Sites(key, jitter, p, repeat, metric)
+    sites = _Sites(*around)
     near, f1 = sites.site(own)[0], sites.distance(own)
 
     def to_plane(row: Field) -> Field:

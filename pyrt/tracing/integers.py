@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..ir.ops import BOOL, I32
+from ..ir.ranges import bounds
 from . import longs
 from .control import loop, subroutine, when
 from .dtypes import FLOATS, all_scalar, cast, code_of, typed, where
@@ -20,6 +21,9 @@ def shift(op: str) -> Rule:
             return primitive(op)(x, count)
         shared = common_type(x, count, least=I32)
         count = Tracer(lift(count, shared))
+        least, most = bounds(count.node)
+        if least >= 0 and most < 32:
+            return primitive(op)(x, count)
         beyond = primitive(op)(x, 31) if (op, shared) == ("shr", I32) else 0
         return where(unsigned(count) < 32, primitive(op)(x, count & 31), beyond)
 

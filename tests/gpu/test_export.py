@@ -309,8 +309,7 @@ def test_noise_is_printed_once():
     assert text.count("float pyrt_marble_perlin(") == 1
     assert "= pyrt_marble_perlin(" in text
     assert len(text) < 1.01 * len(pyrt.export("marble", "glsl", {"octaves": 11}))
-    built_in = pyrt.export("marble", "glsl", {"octaves": 12}, seed=2**31)  # so it shuffles nothing
-    assert len(built_in.splitlines()) < 200
+    assert len(text.splitlines()) < 200
 
 
 def test_a_float_that_python_branches_on_is_built_in():

@@ -17,6 +17,10 @@ def define_table(shader: Shader, name: str, table: Table) -> None:
     if not (abs(table.rows) < np.finfo(np.float32).max).all():
         raise ValueError("A shader's table cannot hold NaN or infinity. Use np.nan_to_num on it.")
     dialect = shader.dialect
+    if len(table.rows) <= PAGE and not dialect.local_array:
+        _define_array(shader, name, table, table.rows)
+        shader.arrays.add(name)
+        return
     lines = (_from_local_array if dialect.local_array else _from_pages)(shader, table)
     shader.define(name, [("i", dialect.type(I32))], dialect.type(table.type, table.width), lines)
 

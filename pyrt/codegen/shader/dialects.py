@@ -108,7 +108,8 @@ WGSL = Dialect(
     procedure="fn {name}({params}) {{",
     struct="struct {name} {{ {members} }}",
     member="{},",
-    array="const {name} = array<{type}, {count}>(",
+    # A `const` array has no address, so wgpu copies all of it for each read.
+    array="var<private> {name} = array<{type}, {count}>(",
     special="fn {name}(bits: u32) -> f32 {{ return bitcast<f32>(bits); }}",
     uniform="u_{name}",
     uniform_read="u_{stem}.{name}",
