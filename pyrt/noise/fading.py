@@ -39,6 +39,7 @@ _TILT = Function("tilt", [_given], [_given])
 _WHOLE, _GONE = 0.25, 1.0
 _BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show for longer
 _STEEPEST = 1e30
+_FAR = 1e3  # a footprint at which nothing is left of any noise
 
 _wanted = ContextVar("fading", default=False)
 
@@ -93,6 +94,10 @@ def unmarked(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[N
 def unfaded(roots: Sequence[Node]) -> list[Node]:
     spans = (x for x in walk(roots) if is_footprint(x.args[0] if x.op == "mul" else x))
     return unmarked(roots, dict.fromkeys(spans, lift(0.0)))
+
+
+def all_faded(roots: Sequence[Node]) -> list[Node]:
+    return unmarked(roots, dict.fromkeys(filter(is_footprint, walk(roots)), lift(_FAR)))
 
 
 def kept(span: Field) -> Field:
@@ -199,6 +204,22 @@ def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequenc
         return remainder.added(rest, distribution, distribution.bounds, cells)
     mark = _mark(_Swapped, distribution, len(cells))
     return _marked(mark, rest, *remainder._replace(amount=1 - share), value, 0.0, *cells)
+
+
+def is_shiftable(node: Node) -> bool:
+    """Whether it is a noise with a bell curve. A faded slope is none, as its value is only 0."""
+    call = node.args[0] if is_faded(node) else None
+    return call is not None and isinstance(call.attr, _Added) and call.args[0].op != "const"
+
+
+def footprint_of(noise: Node) -> Tracer:
+    return footprint(list(map(Tracer, noise.args[0].args[6:])))
+
+
+def shifted(noise: Node, shift: Field, ratio: Field) -> Node:
+    """With the shift added to its value, and that ratio of the deviation of what has faded."""
+    value, deviation, *rest = map(Tracer, noise.args[0].args)
+    return _marked(noise.args[0].attr, value + shift, deviation * ratio, *rest).node
 
 
 def faded_phase(phase: Tracer, period: float) -> Field:

@@ -312,6 +312,12 @@ def test_noise_is_printed_once():
     assert len(text.splitlines()) < 200
 
 
+def test_worleys_tables_are_too_short_to_hold_up_a_compiler():
+    text = pyrt.export(lambda p: pyrt.noise.Worley(feature="edge")(p), "wgsl")
+    assert re.findall(r"^(\S+) \w+ = array<(\w+), \d+>", text, re.M) == [("var<private>", "u32")]
+    assert "wgsl-buffer" not in text
+
+
 def test_a_float_that_python_branches_on_is_built_in():
     def gated(p, level=0.5, gain=2.0):
         return p.x * gain if level > 0.2 else p.y

@@ -19,14 +19,14 @@ F1, F2 = (noise.Worley(feature=name, frequency=10) for name in ("f1", "f2"))
 MANY = np.random.default_rng(2).uniform(-20, 20, (3, 4000)).astype(np.float32)
 
 
-def exported(texture):
+def exported(texture, seed=None):
     file = load(texture)
-    return Exported(file, file.values())
+    return Exported(file, file.values(None, seed))
 
 
-def shader(texture, read=lambda export, p: export.map("color", p)[:1]):
+def shader(texture, read=lambda export, p: export.map("color", p)[:1], seed=None):
     """Gives the grey of pixels of some width, at some points, or what else is `read`."""
-    export = exported(texture)
+    export = exported(texture, seed)
     entry = export.entry("", lambda p: read(export, p))
 
     def pixels(width, points=POINTS, **sliders):
@@ -34,7 +34,9 @@ def shader(texture, read=lambda export, p: export.map("color", p)[:1]):
         given = {"p": points, "p_dx": dx, "p_dy": dy, "view_dx": dx, "view_dy": dy}
         given |= {"outward": np.cross(ACROSS, UPWARD, axis=0), "uv_dx": dx[:2], "uv_dy": dy[:2]}
         values = {
-            u.nodes[0]: DTYPES[u.type](sliders.get(u.name, *u.default)) for u in export.uniforms
+            node: DTYPES[u.type](sliders.get(u.name, default))
+            for u in export.uniforms
+            for node, default in zip(u.nodes, u.default, strict=True)
         }
         for name, parts in entry.params.items():
             values |= dict(zip(map(lift, parts), given[name], strict=True))
@@ -181,6 +183,36 @@ def test_a_draw_that_a_slider_leaves_with_no_value_does_not_count():
 )
 def test_a_seed_whose_few_cells_have_a_mean_of_their_own_still_fades(texture):
     assert shader(texture)(20.0).std() < 1e-6
+
+
+def colours(export, p):
+    return export.map("color", p)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_noise_of_a_noise_fades_to_the_mean_of_the_few_cells_that_it_reads(seed):
+    pixels = shader("malachite", colours, seed)
+    truth = pixels(1.0, MANY, fade=0).mean(axis=1)
+    for width in 0.03, 0.1, 3.0:
+        np.testing.assert_allclose(pixels(width, MANY).mean(axis=1), truth, rtol=0.05, atol=0.002)
+    assert pixels(3.0).std(axis=1).max() < 1e-6
+
+
+def test_a_noise_with_a_period_fades_to_its_own_mean_and_lends_it_to_no_other_seed():
+    def texture(p, seed=0):
+        return 2 + noise.Value(seed, frequency=2, period=1)(p)
+
+    pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
+    assert abs(truth - 2) > 0.05
+    assert pixels(20.0).mean() == pytest.approx(truth, abs=0.015)
+    assert pixels(20.0, seed=1).mean() == 2
+
+
+def test_draws_that_miss_a_mean_by_chance_are_dealt_again():
+    """The terrain's blue is in its lakes and its snow, each of which gets two or three draws."""
+    pixels = shader("terrain", colours)
+    truth = pixels(1.0, np.hstack([MANY, 3 * MANY]), fade=0).mean(axis=1)
+    np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.08)
 
 
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])

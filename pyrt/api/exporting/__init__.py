@@ -74,8 +74,8 @@ def export(
     "osl" is for Blender's Script node, and comes with a script that makes the material.
     "hlsl" is for Unity's Custom Function node, and "hlsl-unreal" for Unreal's Custom node.
     Those three are also called "blender", "unity" and "unreal".
-    With "wgsl-buffer" the tables lie in a storage buffer, and not in constant arrays, which some
-    drivers take minutes to compile. A comment in the text holds the buffer's bytes.
+    With "wgsl-buffer" the tables lie in a storage buffer, and not in the code, where some
+    drivers compile them slowly. A comment in the text holds the buffer's bytes.
 
     Each `Raster` becomes a sampler, and the parameters that it is made from are built in. The
     text is a str that also has `files`, and a `save(path)` that writes those beside it, under

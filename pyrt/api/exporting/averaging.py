@@ -36,24 +36,25 @@ _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
 
-def averaged(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
+def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: int) -> list[Node]:
     """The loop makes one turn where nothing has faded, which gives the roots as they are.
 
     A noise whose footprint is `undrawn` stays at its faded value, and such a wave does not fade.
+    Each `deal` combines the noises' strata in another way.
     """
     own = parts(roots)
     curved = _curved(walk(own, _inputs), undrawn)
     wanted = [part for part in own if part in curved]
     if not wanted:
         return list(roots)
-    means = dict(zip(wanted, _means(wanted, undrawn), strict=True))
+    means = dict(zip(wanted, _means(wanted, undrawn, deal), strict=True))
     tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
     return substitute([means.get(root, root) for root in roots], tilts)
 
 
-def _means(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
+def _means(roots: Sequence[Node], undrawn: Set[Node], deal: int) -> list[Node]:
     index = variable(I32)
-    terms, share, has_faded = draw(roots, undrawn, index)
+    terms, share, has_faded = draw(roots, undrawn, index, deal)
     weight = np.where(has_faded, share, 1.0)
     weighted = [weight * Tracer(term) for term in terms]
     if not _may_have_no_value(terms, index):
@@ -104,7 +105,9 @@ def sources(roots: Sequence[Node]) -> list[Node]:
     return [*filter(is_footprint, walk(roots)), *(x for x in order if x in curved and _wave(x))]
 
 
-def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node) -> tuple[list[Node], Field, Field]:
+def draw(
+    roots: Sequence[Node], undrawn: Set[Node], index: Node, deal: int = 0
+) -> tuple[list[Node], Field, Field]:
     """The roots in the draw of that index, its share, and whether anything has faded."""
     order = walk(roots, _inputs)
     curved = _curved(order, undrawn)
@@ -116,7 +119,7 @@ def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node) -> tuple[list[N
     if not noises:
         return list(roots), 1 / len(SHARES), False
     marks: list[Faded] = [noise.args[0].attr for noise in noises]
-    row = _row(tuple(marks), index)
+    row = _row(tuple(marks), index, deal)
     share, new = next(row), dict[Node, Node]()
     draws = {x: [next(row) for _ in mark.columns()] for x, mark in zip(noises, marks, strict=True)}
 
@@ -199,18 +202,20 @@ def _curved(order: Sequence[Node], undrawn: Set[Node]) -> set[Node]:
     return curved
 
 
-def _row(marks: tuple[Faded, ...], draw: Node) -> Iterator[Field]:
+def _row(marks: tuple[Faded, ...], draw: Node, deal: int) -> Iterator[Field]:
     """A draw's share, and then each noise's columns."""
-    tables, scales = _packed(marks)
+    tables, scales = _packed(marks, deal)
     words = [Tracer(word) for table in tables for word in graph.row(table, draw)]
     for k, (step, least) in enumerate(scales):
         yield (words[k // 4] >> k % 4 * 8 & 255).astype(np.float32) * step + least
 
 
 @lru_cache(maxsize=64)  # so that a shader's functions share them
-def _packed(marks: tuple[Faded, ...]) -> tuple[list[Table], list[tuple[float, float]]]:
+def _packed(marks: tuple[Faded, ...], deal: int) -> tuple[list[Table], list[tuple[float, float]]]:
     """Each number is a byte, as drivers compile long tables slowly. A column has its own scale."""
-    columns = np.array([np.take(x, _strata(k)) for k, m in enumerate(marks) for x in m.columns()])
+    hands = np.random.RandomState(deal).permutation(len(marks) + 2) if deal else range(len(marks))
+    dealt = zip(marks, map(_strata, hands), strict=False)
+    columns = np.array([np.take(x, strata) for mark, strata in dealt for x in mark.columns()])
     lows, highs = columns.min(axis=1), columns.max(axis=1)
     steps = np.maximum(highs - lows, 1e-6) / 254  # which has a level for the middle
     scales = [(1 / WHOLE, 0.0), *zip(steps.tolist(), lows.tolist(), strict=True)]

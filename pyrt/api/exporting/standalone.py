@@ -16,7 +16,7 @@ from ...tracing.tree import leaves
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .text import Printed, built_in, comment, described, glsl_uniforms, numbers, print_entries, stem
 
-SLOW_NUMBERS = 256  # from here on, constant arrays cost Mesa's lavapipe seconds
+SLOW_NUMBERS = 256  # from here on, arrays in the code cost Mesa's lavapipe seconds
 
 _FILTERED = (
     "In a fragment shader, call the _filtered functions, in which noise that is finer than a pixel "
@@ -174,8 +174,8 @@ def _wgsl_tables(printed: Printed, stored: StoredTables | None) -> tuple[list[st
     """What to say about the tables, their buffer's declaration, and its contents."""
     if stored is None:
         slow = (
-            "Its tables are constant arrays, which some drivers, such as Mesa's lavapipe, take "
-            "minutes to compile. For those, export to wgsl-buffer."
+            "Its tables are arrays in the code, which some drivers, such as Mesa's lavapipe, take "
+            "long to compile. For those, export to wgsl-buffer."
         )
         return [slow] if printed.numbers >= SLOW_NUMBERS else [], "", ""
     if not stored.data:

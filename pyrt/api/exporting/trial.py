@@ -4,12 +4,14 @@ The draws take each noise to be independent of the others. Two that are not, suc
 two close points, give a wrong mean or NaN. So pixels of many widths are run on the interpreter and
 compared with the texture itself. A noise that is to blame fades to its own mean with no draws if
 that is right, and otherwise not at all.
+
+So few draws of several noises also miss a mean by chance. If they do, they are dealt again.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +22,11 @@ from ...ir.ops import DTYPES, I32, U32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
 from ...noise.distribution import SHARES
-from ...noise.fading import is_footprint, unfaded
+from ...noise.fading import all_faded, is_footprint, unfaded
 from ...tracing.tracer import lift
 from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
+from .own_means import OwnMeans
 from .pixels import PIXEL, with_footprints
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
@@ -33,6 +36,8 @@ _DRAWS = 2  # that each point takes
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.1, 0.01
 _ERRORS = 4  # and by so many standard errors.
 _TRIES = 24  # in a search. What is still in doubt after them is held back.
+# So many deals are tried, until each mean from afar is off by less than this share of itself.
+_DEALS, _CLOSE = 12, 0.03
 
 _DRAW = variable(I32)
 _ACROSS, _UPWARD, _OUTWARD = np.array([[0.8, 0.0, 0.6], [0.36, 0.8, -0.48], [-0.48, 0.6, 0.64]])
@@ -48,17 +53,33 @@ class Trial:
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
         pairs = zip(self._places, steps, strict=True)
         self._changes = {x: list(map(lift, step)) for x, step in pairs}
+        self._own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults)
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
         roots = with_noisy_loops_whole(roots)
         undrawn, whole = self._held_back(parts(roots))
-        return self._over_pixel(averaged(roots, undrawn), whole, fade)
+        deal = self._best_deal(parts(roots), undrawn, whole)
+        own = self._own_means.replacements(roots)
+        roots = substitute(roots, own)
+        undrawn, whole = ({*substitute([*held], own)} for held in (undrawn, whole))
+        return self._over_pixel(averaged(roots, undrawn, deal), whole, fade)
 
     def _over_pixel(self, roots: Sequence[Node], whole: Set[Node], fade: Field) -> list[Node]:
-        roots = substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
-        return with_footprints(roots, self._changes, fade)
+        return with_footprints(_kept_whole(roots, whole), self._changes, fade)
+
+    def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> int:
+        misses: list[float] = []
+        while len(misses) < _DEALS and min(misses, default=np.inf) > 0:
+            terms, share, has_faded = draw(roots, undrawn, _DRAW, len(misses))
+            if has_faded is False:
+                return 0
+            drawn = {root: term for root, term in zip(roots, terms, strict=True) if term != root}
+            far = all_faded(_kept_whole([lift(share), *drawn.values()], whole))
+            (shares, *found), truths = self._values(far), self._values(unfaded([*drawn]))
+            misses.append(sum(map(partial(_miss, shares), found, truths)))
+        return int(np.argmin(misses))
 
     def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
         """The sources that get no draws, and those of them that do not fade either."""
@@ -108,6 +129,24 @@ class Trial:
         once = zip(dear, found[len(roots) :], strict=True)
         known.update((node, x) for node, x in once if np.ndim(x) < 2)
         return found[: len(roots)]
+
+
+def _kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
+    return substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
+
+
+def _miss(shares: Array, draws: Array, truth: Array) -> float:
+    """How far the draws' mean is off among the widely spread points, beyond what is close."""
+    shape, spread = (_DRAWS, _POINTS), slice(_POINTS // 2, None)
+    wide = (np.broadcast_to(x, shape)[:, spread] for x in (shares, draws, truth))
+    weights, found, truths = (np.asarray(x, float) for x in wide)
+    has_value = np.isfinite(found) & np.isfinite(truths)
+    if not has_value.any():
+        return 0.0
+    truths = truths[has_value]
+    error = np.average(found[has_value], weights=weights[has_value]) - truths.mean()
+    allowed = _FLOOR + _CLOSE * abs(truths.mean()) + _OF_DEVIATION * truths.std()
+    return max(float(abs(error) / allowed) - 1, 0.0)
 
 
 def _is_key(node: Node) -> bool:

@@ -1,0 +1,74 @@
+"""A noise that takes its values from only a few cells fades to the mean of those.
+
+That is so with a period, and when it is read at another noise's value, as malachite's bands are.
+Each seed then has a mean and a deviation of its own, which an export measures for its seed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ir.graph import Node, Rate, substitute, walk
+from ...ir.interpreter import evaluate
+from ...ir.ops import DTYPES, I32, Array
+from ...maths.vec import Field
+from ...noise.fading import Faded, all_faded, footprint_of, is_shiftable, shifted, unfaded
+from ...tracing.tracer import Tracer, lift
+
+_POINTS, _REACH = 8192, 500.0
+# A noise is left alone if its mean and its deviation are off by less than these, in deviations.
+_NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
+_SPANS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0  # footprints, each twice the last
+
+
+class OwnMeans:
+    """`places` are the variables that range over all space, and `defaults` the uniforms' values."""
+
+    def __init__(self, places: Sequence[Node], defaults: Mapping[Node, float]) -> None:
+        points = np.random.RandomState(1).uniform(-_REACH, _REACH, (len(places), _POINTS))
+        given = {**defaults, **dict(zip(places, points, strict=True))}
+        self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
+        self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
+        self._found: dict[Node, Node] = {}
+
+    def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
+        """For each noise that has a mean of its own, one that fades to that."""
+        noises = list(filter(is_shiftable, walk(roots)))
+        new = [x for x in noises if x not in self._found and self._is_measurable(x)]
+        for noise, values in zip(new, evaluate(unfaded(new), self._known), strict=True):
+            self._found[noise] = self._fitted(noise, np.asarray(values, float))
+        return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
+
+    def _is_measurable(self, noise: Node) -> bool:
+        """Only a surface knows which values the rest of its attributes take."""
+        free = {x for x in walk([noise]) if x.op == "var" and not x.loops}
+        return not noise.loops and free <= self._known.keys()
+
+    def _fitted(self, noise: Node, values: NDArray[np.float64]) -> Node:
+        usual = all_faded([noise, lift(Faded.remainder(noise).amount)])
+        mean, deviation = map(float, evaluate(usual, self._first))
+        if not (np.isfinite(values).all() and deviation > 0):
+            return noise
+        ratio = round(float(values.std()) / deviation, 3)
+        if abs(values.mean() - mean) < _NEAR_MEAN * deviation and abs(ratio - 1) < _NEAR_DEVIATION:
+            return noise
+        # Each octave has a mean of its own, so the shift is measured at several footprints.
+        own = footprint_of(noise)
+        partly = [substitute([noise], {own.node: lift(span)})[0] for span in _SPANS]
+        lost = [
+            np.mean(values - np.asarray(x, float)) for x in evaluate(unfaded(partly), self._known)
+        ]
+        span: Field = own
+        for seed in (x for x in walk([noise]) if x in self._known and _is_seed(x)):
+            span = np.where(Tracer(seed) == self._known[seed], span, 0.0)
+        reached = [np.clip(span * (2 / end) - 1, 0.0, 1.0) for end in _SPANS]
+        steps = np.diff(lost, prepend=0).round(4).tolist()
+        shift = sum(step * share for step, share in zip(steps, reached, strict=True))
+        return shifted(noise, shift, 1 + (ratio - 1) * reached[-1])
+
+
+def _is_seed(variable: Node) -> bool:
+    return (variable.type, variable.rate) == (I32, Rate.UNIFORM)
