@@ -1,8 +1,8 @@
 // Bundles web/ for the browsers of package.json: node bundle.mjs ASSETS SCRATCH
 //
 // ASSETS gets the scripts and styles under content-hashed names, with a chunk for each dynamic
-// import. SCRATCH gets entries.json, which names the entry points, guard.js, worker.pack
-// and manual.css.
+// import. SCRATCH gets entries.json, which names the entry points, guard.js, early.js,
+// worker.pack and manual.css.
 
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
@@ -96,6 +96,7 @@ const [{ metafile }, worker] = await Promise.all([
     target: "es2017",
     outdir: scratch,
   }),
+  build({ ...common, entryPoints: ["web/early.js"], format: "iife", outdir: scratch }),
   build({ ...common, entryPoints: ["web/manual/manual.css"], outdir: scratch }),
 ]);
 

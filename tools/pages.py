@@ -84,7 +84,8 @@ def render_pages(pages: list[SitePage], **shared: object) -> Iterator[tuple[str,
     )
     templates.policies["json.dumps_kwargs"] = {}  # keeps the order in which presets are declared
     shell = (ROOT / "index.html").read_text("utf-8")
-    scripts = [*re.findall(r"<script>(.*?)</script>", shell, re.DOTALL), str(shared["guard"])]
+    scripts = re.findall(r"<script>(.*?)</script>", shell, re.DOTALL)
+    scripts += str(shared["guard"]), str(shared["early"])
     hashes = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in scripts)
     policy = POLICY.format(inline=" ".join(f"'sha256-{hashed}'" for hashed in hashes))
     shared |= {"policy": policy, "navigation": _navigation(pages)}

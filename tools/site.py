@@ -60,6 +60,7 @@ def _write(site: Path, scratch: Path) -> None:
             head_starts(publish),
         ),
         guard=(scratch / "guard.js").read_text("utf-8").strip(),
+        early=(scratch / "early.js").read_text("utf-8").strip(),
         script=f"assets/{entries['web/main.js']}",
         # What the script shares with the playground's, which would otherwise wait for it.
         chunks=[f"assets/{file.name}" for file in sorted(site.glob("assets/chunk-*.js"))],

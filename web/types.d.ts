@@ -18,3 +18,12 @@ declare module "pyodide/pyodide.asm.mjs";
 
 declare module "three";
 declare module "three/addons/*";
+
+interface Window {
+  /** See web/early.js. */
+  early?: {
+    order: import("./runtime/recipe.js").Order;
+    recipe: Promise<import("./runtime/recipe.js").Recipe>;
+    pool: import("./runtime/pool.js").Pool;
+  };
+}

@@ -90,6 +90,18 @@ def test_a_denoised_picture_needs_no_python_which_then_saves_the_same(new_tab):
     assert tab.errors == []
 
 
+def test_the_kernel_comes_once_and_waits_for_no_script(new_tab):
+    tab, kernels = new_tab(), []
+    hold_python(tab)
+    tab.page.route("**/main-*.js", lambda route: None)
+    tab.page.on("request", lambda sent: sent.url.endswith(".kernel") and kernels.append(sent.url))
+    with tab.page.expect_request("**/*.kernel"), tab.page.expect_request("**/main-*.js"):
+        tab.page.goto(f"{tab.home}{MARBLE}?denoise=true&samples=2", wait_until="commit")
+    tab.page.unroute("**/main-*.js")
+    assert tab.wait().data("samples") == "2" and len(kernels) == 1
+    assert tab.errors == []
+
+
 def test_other_settings_wait_for_python_and_its_failure_is_shown(new_tab):
     tab = new_tab()
     held = hold_python(tab)

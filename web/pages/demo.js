@@ -21,7 +21,7 @@ import { Lesson } from "./lesson.js";
  * @property {Record<string, Values>} presets
  * @property {string | null} place The parameter among whose choices the camera flies.
  * @property {Record<string, string>} pages Each demo's address, by its name.
- * @property {import("../runtime/head-start.js").Files} headStart
+ * @property {import("../runtime/recipe.js").Files} headStart
  */
 
 const CAMERA = ["yaw", "pitch", "zoom"];

@@ -2,35 +2,26 @@
 // the passes that tools/head_starts.py got from the same Python. Then it hands Python the request and
 // the sums.
 
-import { inflate } from "./download.js";
-import { MOST_BY_DEFAULT, Pool } from "./pool.js";
+import { Pool } from "./pool.js";
+import { fetchRecipe, orderOf } from "./recipe.js";
 
 // Python's download waits for the first picture, with which it would compete, but no longer.
 const LEAD_MS = 2000;
 // A denoised picture is all but finished after so many samples, so Python waits for those too.
 const CLEAN = 16;
 // A frame is not worth denoising if the last one will follow within this.
-const BLINK_MS = 100;
+const BLINK_MS = 200;
+// Tiles that a worker is given at once for a first picture, to last while the page is first painted.
+const STOCK = 16;
+const HOME = new URL("..", import.meta.url);
 
 /**
  * @typedef {import("./python.js").Request} Request
  * @typedef {import("./python.js").Listener} Listener
- * @typedef {{relaxed: string, plain: string}} Kernels
- * @typedef {{usual: Kernels, denoised: Kernels, probe: number[], samples: number}} Files
- * @typedef {{kind: "usual" | "denoised", samples: number, workers: number}} Order
- *
- * @typedef {object} Stage
- * @property {[number, number]} size
- * @property {Omit<import("./pool.js").Plan, "tile" | "workers">} plan
- * @property {number[]} tiles The size of a tile for one worker, for two, and so on.
- * @property {Omit<import("./windows.js").Filter, "windows"> | null} filter
- * @property {import("./windows.js").Window[][]} windows The filter's, likewise for each pool.
- *
- * @typedef {object} Recipe
- * @property {Stage | null} sketch A coarse first picture.
- * @property {Stage} picture
- * @property {number[]} stops How many samples there are after each pass.
- * @property {number} remainder A last pass may be this many times the planned one.
+ * @typedef {import("./recipe.js").Files} Files
+ * @typedef {import("./recipe.js").Order} Order
+ * @typedef {import("./recipe.js").Recipe} Recipe
+ * @typedef {import("./recipe.js").Stage} Stage
  */
 
 /** Stands in front of the runtime, and takes requests as that does. */
@@ -42,6 +33,8 @@ export class HeadStart {
   #recipes = {};
   /** @type {Run | undefined} */
   #run;
+  /** What web/early.js began for the visit's first page. */
+  #early = window.early;
 
   /**
    * @param {import("./runtime.js").Runtime} runtime
@@ -50,6 +43,7 @@ export class HeadStart {
   constructor(runtime, files) {
     this.#runtime = runtime;
     this.#files = files;
+    window.early = undefined;
   }
 
   /** Whether the picture is still this one's, and not yet Python's. */
@@ -76,23 +70,13 @@ export class HeadStart {
   }
 
   /**
-   * What a request asks for, if it needs no Python. A denoised picture may stop early, as it is
-   * meant to, and say how many workers it gets. Python judges any other value.
+   * What a request asks for, if it needs no Python.
    * @param {Request} request
    * @returns {Order | undefined}
    */
   #order({ type, options }) {
     if (type !== "demo" || this.#failed || this.#runtime.status.phase === "ready") return undefined;
-    const most = this.#files.samples;
-    if (!Object.keys(options ?? {}).length) return { kind: "usual", samples: most, workers: 0 };
-    const { denoise, samples = most, workers = 0, ...others } = Object(options);
-    const covered =
-      String(denoise) === "true" &&
-      isWhole(samples, 1, most) &&
-      isWhole(workers, 0, MOST_BY_DEFAULT) &&
-      !Object.keys(others).length;
-    if (!covered) return undefined;
-    return { kind: "denoised", samples: Number(samples), workers: Number(workers) };
+    return orderOf(options, this.#files);
   }
 
   /**
@@ -102,10 +86,11 @@ export class HeadStart {
    */
   async #render(request, order, listener) {
     const runtime = this.#runtime;
-    const run = new Run(runtime, order, listener);
+    const early = this.#takeEarly(order);
+    const run = new Run(runtime, early?.pool ?? new Pool(order.workers), order.samples, listener);
     this.#run = run;
     setTimeout(() => runtime.start(), LEAD_MS);
-    this.#recipes[order.kind] ??= fetchRecipe(this.#files[order.kind], this.#files.probe);
+    this.#recipes[order.kind] ??= early?.recipe ?? fetchRecipe(order, this.#files, HOME);
     try {
       const begun = await run.render(this.#recipes[order.kind]);
       if (run !== this.#run) return;
@@ -119,6 +104,15 @@ export class HeadStart {
       this.#end();
       listener({ type: "declined" });
     }
+  }
+
+  /** @param {Order} order */
+  #takeEarly({ kind, workers }) {
+    const early = this.#early;
+    this.#early = undefined;
+    if (early?.order.kind === kind && early.order.workers === workers) return early;
+    early?.pool.close();
+    return undefined;
   }
 
   #end() {
@@ -143,12 +137,13 @@ class Run {
 
   /**
    * @param {import("./runtime.js").Runtime} runtime
-   * @param {Order} order
+   * @param {Pool} pool
+   * @param {number} samples
    * @param {Listener} listener
    */
-  constructor(runtime, { samples, workers }, listener) {
+  constructor(runtime, pool, samples, listener) {
     this.#total = samples;
-    this.#pool = new Pool(workers);
+    this.#pool = pool;
     this.#runtime = runtime;
     this.#listener = listener;
     runtime.addEventListener("status", () => this.#wake(), { signal: this.#closed.signal });
@@ -174,7 +169,7 @@ class Run {
     const frame = { type: "frame", width, height, total, backend: "wasm" };
     if (sketch) {
       const tiles = this.#open(sketch);
-      await tiles.add(0, 1);
+      await tiles.add(0, 1, STOCK);
       await this.#show(tiles, sketch, { ...frame, samples: 0 });
     }
     const tiles = this.#open(picture);
@@ -184,7 +179,7 @@ class Run {
       if (this.#paused) this.#listener({ type: "paused" });
       while (this.#paused && this.#goesOn()) await this.#change();
       if (!this.#goesOn()) break;
-      await tiles.add(samples, stop - samples);
+      await tiles.add(samples, stop - samples, samples || sketch ? undefined : STOCK);
       const left = (tiles.cost * (total - stop)) / (stop - samples);
       samples = stop;
       if (picture.filter && samples < total && left < BLINK_MS && !this.#paused) continue;
@@ -243,48 +238,4 @@ class Run {
     this.#listener({ ...frame, workers, payload });
     if (!filter || frame.samples >= Math.min(CLEAN, this.#total)) this.#runtime.start();
   }
-}
-
-/**
- * @param {unknown} value A number, or its text from the address.
- * @param {number} least
- * @param {number} most
- */
-function isWhole(value, least, most) {
-  return /^\d+$/.test(String(value)) && Number(value) >= least && Number(value) <= most;
-}
-
-/**
- * @param {Kernels} kernels
- * @param {number[]} probe
- * @returns {Promise<Recipe>}
- */
-async function fetchRecipe({ relaxed, plain }, probe) {
-  const path = WebAssembly.validate(Uint8Array.from(probe)) ? relaxed : plain;
-  const response = await fetch(new URL(`../${path}`, import.meta.url));
-  const pack = new Uint8Array(await inflate(response).arrayBuffer());
-  const start = pack.indexOf("\n".charCodeAt(0)) + 1;
-  const recipe = JSON.parse(new TextDecoder().decode(pack.subarray(0, start)), (_, value) =>
-    value?.spans ? join(pack.subarray(start), value.spans) : value,
-  );
-  const { sketch, picture } = recipe;
-  const parts = [sketch?.plan, picture.plan, picture.filter].filter(Boolean);
-  const modules = await Promise.all(parts.map((part) => WebAssembly.compile(part.module)));
-  for (const [k, part] of parts.entries()) part.module = modules[k];
-  if (sketch) sketch.filter = picture.filter;
-  return recipe;
-}
-
-/**
- * @param {Uint8Array} bytes
- * @param {[number, number][]} spans
- */
-function join(bytes, spans) {
-  const joined = new Uint8Array(spans.reduce((sum, [start, stop]) => sum + stop - start, 0));
-  let at = 0;
-  for (const [start, stop] of spans) {
-    joined.set(bytes.subarray(start, stop), at);
-    at += stop - start;
-  }
-  return joined;
 }

@@ -89,9 +89,11 @@ class Tiles {
   /**
    * @param {number} firstSample
    * @param {number} samples
+   * @param {number} [ahead] How many tiles a worker is given at a time. With two, it has the next at
+   *   hand while the last travels back.
    * @returns {Promise<number>} Fault bits.
    */
-  async add(firstSample, samples) {
+  async add(firstSample, samples, ahead = this.#plan.prompt ? 1 : 2) {
     // The dearest tiles go first, so that the workers finish together.
     this.#waiting = this.#results.toSorted((a, b) => a.cost - b.cost);
     const feed = async (/** @type {KernelWorker} */ worker) => {
@@ -99,9 +101,8 @@ class Tiles {
         Object.assign(last, await worker.run(this.#plan, last.tile, firstSample, samples));
       }
     };
-    // With two tiles, a worker has the next at hand while the last travels back.
-    const again = this.#plan.prompt ? [] : this.#workers;
-    await Promise.all([...this.#workers, ...again].map(feed));
+    const turns = Array.from({ length: ahead }, () => this.#workers);
+    await Promise.all(turns.flat().map(feed));
     return this.#results.reduce((faults, result) => faults | result.faults, 0);
   }
 
