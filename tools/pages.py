@@ -82,7 +82,8 @@ def render_pages(pages: list[SitePage], **shared: object) -> Iterator[tuple[str,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.policies["json.dumps_kwargs"] = {}  # keeps the order in which presets are declared
+    # Without Jinja's `sort_keys`, presets keep the order in which they are declared.
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     shell = (ROOT / "index.html").read_text("utf-8")
     scripts = re.findall(r"<script>(.*?)</script>", shell, re.DOTALL)
     scripts += str(shared["guard"]), str(shared["early"])
@@ -125,6 +126,12 @@ def _quoted(demo: Demo) -> str:
     return re.split(r"^VIEW = .*\n+", demo.file.text, flags=re.MULTILINE)[-1]
 
 
+def _highlighted(code: str) -> Markup:
+    """Names, operators, brackets and spaces have no colour, and their tags are most of the HTML."""
+    html = pygments.highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))
+    return Markup(re.sub(r'<span class="(?:n|bp|o|p|w)">([^<]*)</span>', r"\1", html))
+
+
 def _words(demo: Demo) -> Words:
     """A demo's docstring opens with its title and a summary. What it indents is its formula."""
     opening, *paragraphs = str(inspect.getdoc(demo.module)).split("\n\n")
@@ -162,7 +169,7 @@ def _demo_page(demo: Demo, preview: str, head_start: Mapping[str, object]) -> Si
         "size": source.view.size,
         "exports": hasattr(demo.module, "texture"),
         "data": data,
-        "source": Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))),
+        "source": _highlighted(code),
         "preview": preview,
     }
     return SitePage(f"{demo.slug}/", "demo", words.title, words.summary, context)

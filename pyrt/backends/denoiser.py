@@ -35,8 +35,8 @@ from .engine import has_relaxed_simd, instance_for
 from .executors import pool
 
 BORDER = LONGEST_STEP + 1  # rows and columns of zeros, past which no step or last vector reads
-# Of the part of a window that counts. Larger ones would waste less on their overlap, but fresh memory
-# takes longer to touch than to filter, and a slider waits for the windows under way.
+# Of the part of a window that counts. Larger ones would overlap less, but fresh memory takes longer
+# to touch than to filter, and a slider waits for the windows under way.
 _WIDEST, _TALLEST, _FLATTEST = 480, 120, 64
 _ROOM = (_WIDEST + 2 * (REACH + BORDER)) * (_TALLEST + 2 * (REACH + BORDER))
 _PLANE = _ROOM + 80  # records. The spare ones put each plane in other cache sets.
