@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tools import chromium, server
+from tools import godot as engine
 from tools.environment import ROOT
 
 # Numbers go as one text, since Playwright would wrap and check each of them in three processes.
@@ -31,3 +32,9 @@ def bench(gpu_browser):
             return json.loads(re.sub(r'"(NaN|-?Infinity)"', r"\1", text))
 
         yield call
+
+
+@pytest.fixture(scope="module")
+def godot():
+    with engine.running() as running:
+        yield running

@@ -1,22 +1,31 @@
 """Shaders and sets for Godot are loaded, compiled and drawn by Godot 4.6 itself."""
 
 import re
-from functools import partial
 
 import numpy as np
 import PIL.Image
 import pytest
-from test_export import AWKWARD, NAMES, corners, on_numpy
+from godot_square import (
+    COLOR,
+    SIZE,
+    SUN,
+    X,
+    Y,
+    added,
+    assert_shows,
+    bumped,
+    exported,
+    linear,
+    on_square,
+    probed,
+    unit,
+)
+from test_export import AWKWARD, NAMES, corners
 
 import pyrt
 from pyrt import cli
-from pyrt.library.slices import Slice
 from pyrt.library.texture_file import from_text
-from pyrt.shading.interaction import SurfaceInteraction
 from pyrt.shading.raster_settings import rasters_of
-from tests.eager import map_of
-from tests.models.documents import FACING, SQUARE, SQUARE_UV, Document
-from tools import godot as engine
 from tools.godot import Thing
 
 pytestmark = pytest.mark.filterwarnings(
@@ -24,87 +33,12 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:The rasters are exported",
     "ignore:A (Godot mesh|shader for Godot) has no",
 )
-SIZE, SUN = 64, np.array([0.48, 0.36, 0.8])
-STEPS = (np.arange(SIZE) + 0.5) / SIZE * 2 - 1
-X, Y = np.meshgrid(STEPS, -STEPS)  # what each pixel sees of the square
-POINTS = np.stack([X, Y, 0 * X], axis=-1).reshape(-1, 3).astype(np.float32)
-# What an unlit copy of a shader can show of the variables that it has set.
-PROBES = {
-    "color": "ALBEDO",
-    "finish": "pyrt_output_color(vec3(ROUGHNESS, METALLIC, SPECULAR))",
-    "normal": "pyrt_output_color(0.5 + 0.5 * normalize(NORMAL))",
-}
-
-
-@pytest.fixture(scope="module")
-def godot():
-    with engine.running() as running:
-        yield running
 
 
 @pytest.fixture(autouse=True)
 def _small_rasters():
     with rasters_of(64):
         yield
-
-
-def added(godot, text, edit=str):
-    """The address of an export's material, or of its shader if it has none."""
-    files = text.contents("own.gdshader")
-    files["own.gdshader"] = edit(files["own.gdshader"].decode()).encode()
-    return godot.add(files) + next((x for x in files if x.endswith(".tres")), "own.gdshader")
-
-
-def exported(godot, texture, **options):
-    return added(godot, pyrt.export(texture, "godot", **options))
-
-
-def linear(picture):
-    """Godot's output curve has no straight part near black."""
-    return np.where(picture > 0, ((picture / 255 + 0.055) / 1.055) ** 2.4, 0)
-
-
-def probed(godot, text, probes=PROBES, **thing):
-    """A function that draws one of the `probes`, with no noise faded and any further uniforms."""
-
-    def edit(code):
-        chosen = "".join(f"probe == {k} ? {x} : (" for k, x in enumerate(probes.values()))
-        shown = f"ALBEDO = {chosen}ALBEDO{')' * len(probes)};}}"
-        return (
-            code.replace("spatial;", "spatial; render_mode unshaded; uniform int probe;")[:-2]
-            + shown
-        )
-
-    material = added(godot, text, edit)
-
-    def draw(name, placing=(), **values):
-        values |= {"probe": list(probes).index(name), "fade": 0}
-        return linear(godot.picture(Thing(material, values, **thing, **dict(placing))))
-
-    return draw
-
-
-def on_square(texture, kind="color", values=None, shift=(0, 0, 0)):
-    read, square = map_of(texture, kind, values), Slice("xy", 2, 2, 0)
-    found = on_numpy(lambda p: read(SurfaceInteraction.on(square, p)), POINTS + np.float32(shift))
-    return found.reshape(SIZE, SIZE, -1)
-
-
-def bumped(texture, step=1e-4):
-    """The unit normal, from the differences of the height."""
-    height = partial(on_square, texture, "height", None)
-    slopes = [(height(-x) - height(x)) / (2 * step) for x in np.eye(3)[:2] * step]
-    return unit(np.dstack([*slopes, 1 + 0 * X]))
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
-def assert_shows(actual, expected, within=0.008, share=0.99):
-    """One of the picture's 256 levels is up to 0.009 wide. A few pixels may lie on an edge."""
-    assert np.ptp(expected) > 4 * within
-    assert np.quantile(abs(actual - np.minimum(expected, 1)).max(axis=-1), share) < within
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -171,7 +105,6 @@ def hills(p):
 
 
 HILLS = np.dstack([-0.3 * np.cos(3 * X), -0.2 * (Y + 1), 1 + 0 * X])
-COLOR = np.dstack([(X + 1) / 2, (Y + 1) / 2, 0.1 + 0 * X])
 
 
 def matte(p, glow=0.25):
@@ -331,72 +264,6 @@ def test_the_command_writes_a_shader_whose_uniforms_suit_the_inspector(godot, tm
     np.testing.assert_allclose(ranges, [[0, 0.01, 1e-5], [1, 9, 0.5]], rtol=1e-5)
     assert "/** How deep if b */\nuniform float depth" in text
     assert "uniform vec3 tint : source_color = vec3(0.50196" in text
-
-
-def banner():
-    """A square that is 10 across. One bone holds its left edge, and another its right."""
-    doc, more = Document(scene=0), {"TEXCOORD_0": SQUARE_UV, "NORMAL": FACING}
-    more["JOINTS_0"] = np.uint8([(k, 0, 0, 0) for k in (0, 1, 1, 0)])
-    more["WEIGHTS_0"] = np.float32([(1, 0, 0, 0)] * 4)
-    doc.add("skins", joints=[1, 2], inverseBindMatrices=doc.accessor(np.float32([np.eye(4)] * 2)))
-    doc.mesh(5 * SQUARE, more=more).add("nodes", mesh=0, skin=0)
-    doc.add("nodes", name="left", children=[2])
-    doc.add("nodes", name="right")
-    doc.add("scenes", nodes=[0, 1])
-    return doc.glb()
-
-
-def waves(p):
-    return 0.5 + 0.4 * np.sin(5 * p.x + 2 * p.y), p.uv.y, 0.5 + 0.3 * p.normal.z
-
-
-def waves_at(x):
-    return np.dstack([0.5 + 0.4 * np.sin(5 * x + 2 * Y), COLOR[..., 1], 0.8 + 0 * X])
-
-
-def test_the_pattern_stays_on_a_skinned_model_in_two_poses(godot, tmp_path):
-    (tmp_path / "banner.glb").write_bytes(banner())
-    with pytest.warns(pyrt.RenderWarning, match="Use waves_model.glb"):
-        text = pyrt.export(waves, "godot", model=tmp_path / "banner.glb")
-    placed = {"shape": godot.add(text.files) + "waves_model.glb", "scale": (0.2,) * 3}
-    draw = probed(godot, text, **placed)
-    assert_shows(draw("color"), waves_at(X))
-    # The right edge goes twice as far from the left, and only half of the banner is in view.
-    assert_shows(draw("color", {"pose": {"right": (10, 0, -5)}}), waves_at((X - 1) / 2))
-
-
-def test_a_still_model_with_no_normals_wears_the_shader_in_its_own_file(godot, tmp_path):
-    doc = Document(scene=0).mesh(5 * (SQUARE + np.outer(SQUARE[:, 0], (0, 0, 0.75))))
-    doc.add("scenes", nodes=[doc.add("nodes", mesh=0)])
-    (tmp_path / "ramp.glb").write_bytes(doc.glb())
-
-    def facing(p):
-        return 0.5 + 0.4 * np.sin(5 * p.x), 0.5 + 0.5 * p.normal.x, 0.5 + 0.5 * p.normal.z
-
-    text = pyrt.export(facing, "godot", model=tmp_path / "ramp.glb")
-    draw = probed(godot, text, shape=godot.add({"a.glb": doc.glb()}) + "a.glb", scale=(0.2,) * 3)
-    assert_shows(draw("color"), np.dstack([0.5 + 0.4 * np.sin(5 * X), 0.2 + 0 * X, 0.9 + 0 * X]))
-    assert_shows(2 * draw("normal") - 1, np.array([-0.6, 0, 0.8]), 0.016)
-
-
-@pytest.mark.parametrize("has_uv", [True, False])
-@pytest.mark.filterwarnings("ignore:Use .*_model.glb", "ignore:.*UVs")
-def test_a_models_own_materials_come_along_as_a_map(godot, tmp_path, has_uv):
-    """A model that has no UVs gets a second set for the map."""
-    doc, colors, halves = Document(scene=0), [(0.6, 0.1, 0, 1), (0, 0.2, 0.9, 1)], []
-    for k, color in enumerate(colors):
-        more = {"TEXCOORD_0": np.float32(np.add(SQUARE_UV, (0, k)) * (1, 0.5))} if has_uv else {}
-        material = doc.add("materials", pbrMetallicRoughness={"baseColorFactor": color})
-        points = SQUARE * (1, 0.5, 1) + (0, 0.5 - k, 0)
-        halves.append(doc.primitive(points, more={"NORMAL": FACING, **more}, material=material))
-    doc.add("scenes", nodes=[doc.add("nodes", mesh=doc.add("meshes", primitives=halves))])
-    (tmp_path / "flag.glb").write_bytes(doc.glb())
-
-    text = pyrt.export(lambda p: p.material, "godot", model=tmp_path / "flag.glb", size=128)
-    (glb,) = [x for name, x in text.files.items() if name.endswith(".glb")] or [doc.glb()]
-    assert ("UV2" in text) != has_uv
-    shown = probed(godot, text, shape=godot.add({"a.glb": glb}) + "a.glb")("color")
-    assert_shows(shown, np.where(Y[..., None] > 0, *colors)[..., :3])
 
 
 def baked(godot, texture):

@@ -183,21 +183,14 @@ class Exported:
             self._wearer = stand_in.StandIn(fitted)
         with file.explained("texture"), through_samplers(), fading():
             self.graph = _graph(file.definition(values, wearer=self._wearer))
-        self.in_rasters, names = self.graph.in_rasters, self.graph.definition.names
-        fixed, given = {*self.graph.fixed, *self.in_rasters}, self.graph.definition.values
-        live = [k for k, x in zip(names, given, strict=True) if k not in fixed and _is_live(x)]
-        params = {param.name: param for param in file.params}
-        own = [Uniform.of(params[name], values[name]) for name in live]
+        self.in_rasters = self.graph.in_rasters
+        own, self.built_in = _live_and_built_in(file, values, self.graph)
         reading = self.graph.reading({u.name: u.traced for u in own})
         if fitted and self._wearer:
             with file.explained("texture"):
                 self.model = on_model.OnModel(fitted, reading, self._wearer, size, importer)
         self.material: Material = self.model or reading
-        self.built_in = {name: values[name] for name in names if name not in live}
-        for name in (name for name in self.built_in if params[name].kind == "image"):
-            self.built_in[name] = os.path.basename(str(values[name])) or None  # folders are private
-        fade = FADE._replace(name="pixel_fade", label="Pixel fade") if "fade" in params else FADE
-        self._fade = Uniform.of(fade, fade.default)
+        self._fade = _fade_uniform(file)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
         defaults = {x: k for u in own for x, k in zip(u.nodes, u.default, strict=True)}
         self._trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults)
@@ -296,6 +289,28 @@ class Exported:
 
 def _unit_normal(x: Field, y: Field) -> Channels:
     return tuple(Vec3(x, y, 1.0).normalized())
+
+
+def _live_and_built_in(
+    file: TextureFile, values: Values, graph: MaterialGraph
+) -> tuple[list[Uniform], dict[str, object]]:
+    """A uniform for each parameter that can have one, and the others' values."""
+    params, fixed = {param.name: param for param in file.params}, {*graph.fixed, *graph.in_rasters}
+    uniforms, built_in = [], dict[str, object]()
+    for name, given in zip(graph.definition.names, graph.definition.values, strict=True):
+        if name not in fixed and _is_live(given):
+            uniforms.append(Uniform.of(params[name], values[name]))
+        elif params[name].kind == "image":
+            built_in[name] = os.path.basename(str(values[name])) or None  # folders are private
+        else:
+            built_in[name] = values[name]
+    return uniforms, built_in
+
+
+def _fade_uniform(file: TextureFile) -> Uniform:
+    is_taken = any(param.name == FADE.name for param in file.params)
+    fade = FADE._replace(name="pixel_fade", label="Pixel fade") if is_taken else FADE
+    return Uniform.of(fade, fade.default)
 
 
 def _is_live(value: object) -> bool:

@@ -32,27 +32,6 @@ if TYPE_CHECKING:
 
 MAX_NUMBERS = 16384  # with twice as many in its constant arrays, a driver draws nothing right
 
-_LINEAR = """vec4 pyrt_linear(vec4 srgb) {
-  vec3 c = srgb.rgb;
-  c = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThan(c, vec3(0.04045)));
-  return vec4(c, srgb.a);
-}"""
-_SOURCE_COLOR = """// The Compatibility renderer leaves a source_color in sRGB.
-vec3 pyrt_source_color(vec3 c) {
-  return OUTPUT_IS_SRGB ? pyrt_linear(vec4(c, 1.0)).rgb : c;
-}"""
-_OUTPUT_COLOR = """\
-// The Compatibility renderer decodes ALBEDO and EMISSION with a cubic that is near to sRGB's
-// curve, but only up to 1. Newton's method finds what it must be given.
-vec3 pyrt_output_color(vec3 c) {
-  if (!OUTPUT_IS_SRGB) { return c; }
-  vec3 v0 = pow(max(c, 0.0), vec3(0.44));
-  for (int i = 0; i < 4; i++) {
-    vec3 v1 = v0 * (v0 * (v0 * 0.305306011 + 0.682171111) + 0.012522878) - max(c, 0.0);
-    v0 -= v1 / (v0 * (v0 * 0.915918033 + 1.364342222) + 0.012522878);
-  }
-  return v0;
-}"""
 # Godot lets no parameter or variable have a uniform's name. These are the code's own.
 _OWN = re.compile(r"[avk]\d+|i|c|srgb|bits|(pyrt|t)_\w+")
 
@@ -259,7 +238,7 @@ def shader(exported: Exported) -> str:
         modes = "\nrender_mode cull_disabled" + (";" if is_hard else ", depth_prepass_alpha;")
     uniforms = [_declaration(name, uniform) for name, uniform in printed.uniforms.items()]
     uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in bound]
-    has_colors = "pyrt_source_color(" in printed.code
+    code = [printed.code, *_stages(entry, printed.calls[0], is_hard, exported.model)]
     parts = [
         comment(
             f"{stem(exported)}, exported by pyrt as a shader for Godot 4. It reads the texture at "
@@ -274,10 +253,7 @@ def shader(exported: Exported) -> str:
         ),
         f"shader_type spatial;{modes}",
         "\n".join(uniforms),
-        _LINEAR * (has_colors or "pyrt_linear(" in printed.code),
-        _SOURCE_COLOR * has_colors,
-        _OUTPUT_COLOR,
-        printed.code,
-        *_stages(entry, printed.calls[0], is_hard, exported.model),
+        GODOT.helpers_for("\n".join(code)),
+        *code,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...codegen.shader.osl import OSL, helpers_for
+from ...codegen.shader.osl import OSL
 from ...ir.ops import F32
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels, rgb
@@ -183,5 +183,5 @@ def shader(exported: Exported) -> str:
         built_in(exported),
     )
     finds = [_PATHS, _FINDS] if bound else []
-    parts = head, helpers_for(printed.code + main), *finds, printed.code, main
+    parts = head, OSL.helpers_for(printed.code + main), *finds, printed.code, main
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,6 +1,8 @@
 """How each language spells what the printer says. Its texts are `str.format` templates."""
 
+import re
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -46,9 +48,20 @@ class Dialect(NamedTuple):
     local_array: str = ""  # for a language with no global arrays, and none of vectors
     unsigned_suffix: str = "u"
     booleans: tuple[str, str] = ("false", "true")
+    # By name, the definitions that its spellings need. Each comes after those that it uses.
+    helpers: Mapping[str, str] = MappingProxyType({})
 
     def type(self, type: Type, width: int = 1) -> str:
         return self.scalars[type] if width == 1 else self.vectors[type].format(width)
+
+    def helpers_for(self, code: str) -> str:
+        """The definitions of the helpers that it uses, and of no others."""
+        words, used = set(re.findall(r"\w+", code)), list[str]()
+        for name, definition in reversed([*self.helpers.items()]):
+            if name in words:
+                used.insert(0, definition)
+                words.update(re.findall(r"\w+", definition))
+        return "\n\n".join(used)
 
 
 _NUMBERS: tuple[Type, ...] = F32, I32, U32

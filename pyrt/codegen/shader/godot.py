@@ -9,11 +9,36 @@ from .spellings import Rank, Spelling
 # Its `mix` chooses only between vectors.
 _SELECT = Spelling("mix(vec2({2}), vec2({1}), bvec2({0})).x", Rank.ATOM, (Rank.LOOSE, Rank.SUM))
 
+_HELPERS = {
+    "pyrt_linear": """vec4 pyrt_linear(vec4 srgb) {
+  vec3 c = srgb.rgb;
+  c = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThan(c, vec3(0.04045)));
+  return vec4(c, srgb.a);
+}""",
+    "pyrt_source_color": """// The Compatibility renderer leaves a source_color in sRGB.
+vec3 pyrt_source_color(vec3 c) {
+  return OUTPUT_IS_SRGB ? pyrt_linear(vec4(c, 1.0)).rgb : c;
+}""",
+    "pyrt_output_color": """\
+// The Compatibility renderer decodes ALBEDO and EMISSION with a cubic that is near to sRGB's
+// curve, but only up to 1. Newton's method finds what it must be given.
+vec3 pyrt_output_color(vec3 c) {
+  if (!OUTPUT_IS_SRGB) { return c; }
+  vec3 v0 = pow(max(c, 0.0), vec3(0.44));
+  for (int i = 0; i < 4; i++) {
+    vec3 v1 = v0 * (v0 * (v0 * 0.305306011 + 0.682171111) + 0.012522878) - max(c, 0.0);
+    v0 -= v1 / (v0 * (v0 * 0.915918033 + 1.364342222) + 0.012522878);
+  }
+  return v0;
+}""",
+}
+
 GODOT = GLSL._replace(
     primitives={**GLSL.primitives, ("select", F32): _SELECT},
     uniform="{name}",
     tiny=1e-5,  # Godot prints a literal again with 14 decimals
     decoded="pyrt_linear({})",
+    helpers=_HELPERS,
 )
 
 _WORDS = """

@@ -4,8 +4,6 @@ A bool is 0 or 1. An unsigned integer is an int with the same 32 bits: sums, pro
 shifts wrap alike, and each operation that looks at the sign has a helper.
 """
 
-import re
-
 import numpy as np
 
 from ...ir.ops import BOOL, F32, I32, U32
@@ -15,45 +13,6 @@ from .spellings import Rank, Spelling, bitwise, call, prefix
 _SAME = Spelling("{}", Rank.ATOM, (Rank.ATOM,))
 _WHOLE = I32, U32
 
-OSL = GLSL._replace(
-    scalars={F32: "float", I32: "int", U32: "int", BOOL: "int"},
-    vectors={F32: "float{}", I32: "int{}", U32: "int{}"},
-    primitives={
-        **GLSL.primitives,
-        ("select", F32): GLSL.primitives["select", None],
-        ("div", None): call("divide", 2),
-        ("rint", None): call("round_even"),
-        ("and", BOOL): bitwise("&"),  # && and || would each be a branch
-        ("or", BOOL): bitwise("|"),
-        ("neg", U32): prefix("-"),
-        ("udiv", None): call("unsigned_div", 2),
-        **{(op, U32): call(f"unsigned_{op}", 2) for op in ("lt", "le", "min", "max", "shr")},
-    },
-    conversions={
-        **{(a, b): _SAME for a in _WHOLE for b in _WHOLE},
-        (I32, F32): call("float"),
-        (F32, I32): call("int"),
-        (U32, F32): call("unsigned_to_float"),
-        (F32, U32): call("float_to_unsigned"),
-    },
-    bitcasts={
-        **{(a, b): _SAME for a in _WHOLE for b in _WHOLE},
-        **{(F32, whole): call("float_to_bits") for whole in _WHOLE},
-        **{(whole, F32): call("bits_to_float") for whole in _WHOLE},
-    },
-    natives={f: f.__name__ for f in (np.sin, np.cos, np.exp, np.exp2, np.log, np.log2)},
-    output="output {type} {name}",
-    local_array="{type} {name}[{count}] = {{{items}}};",
-    special="float {name}(int bits) {{ return bits_to_float(bits); }}",
-    unsigned_suffix="",
-    booleans=("0", "1"),
-    uniform="u_{name}",
-    # With no derivatives, it reads the full-size image.
-    sample='texture({name}, {place}, 0, 0, 0, 0, "interp", "closest", "wrap", "clamp")',
-    image_params=(("{name}", "string"),),
-)
-
-# Each comes after those that it uses.
 _HELPERS = {
     "float3": "#define float3 vector",
     **{
@@ -102,12 +61,41 @@ float scaled(float x, int n) { return x * exp2(float(n / 2)) * exp2(float(n - n 
 }""",
 }
 
-
-def helpers_for(code: str) -> str:
-    """The definitions of the helpers that it uses, and of no others."""
-    words, used = set(re.findall(r"\w+", code)), list[str]()
-    for name, definition in reversed(_HELPERS.items()):
-        if name in words:
-            used.insert(0, definition)
-            words.update(re.findall(r"\w+", definition))
-    return "\n\n".join(used)
+OSL = GLSL._replace(
+    scalars={F32: "float", I32: "int", U32: "int", BOOL: "int"},
+    vectors={F32: "float{}", I32: "int{}", U32: "int{}"},
+    primitives={
+        **GLSL.primitives,
+        ("select", F32): GLSL.primitives["select", None],
+        ("div", None): call("divide", 2),
+        ("rint", None): call("round_even"),
+        ("and", BOOL): bitwise("&"),  # && and || would each be a branch
+        ("or", BOOL): bitwise("|"),
+        ("neg", U32): prefix("-"),
+        ("udiv", None): call("unsigned_div", 2),
+        **{(op, U32): call(f"unsigned_{op}", 2) for op in ("lt", "le", "min", "max", "shr")},
+    },
+    conversions={
+        **{(a, b): _SAME for a in _WHOLE for b in _WHOLE},
+        (I32, F32): call("float"),
+        (F32, I32): call("int"),
+        (U32, F32): call("unsigned_to_float"),
+        (F32, U32): call("float_to_unsigned"),
+    },
+    bitcasts={
+        **{(a, b): _SAME for a in _WHOLE for b in _WHOLE},
+        **{(F32, whole): call("float_to_bits") for whole in _WHOLE},
+        **{(whole, F32): call("bits_to_float") for whole in _WHOLE},
+    },
+    natives={f: f.__name__ for f in (np.sin, np.cos, np.exp, np.exp2, np.log, np.log2)},
+    output="output {type} {name}",
+    local_array="{type} {name}[{count}] = {{{items}}};",
+    special="float {name}(int bits) {{ return bits_to_float(bits); }}",
+    unsigned_suffix="",
+    booleans=("0", "1"),
+    uniform="u_{name}",
+    # With no derivatives, it reads the full-size image.
+    sample='texture({name}, {place}, 0, 0, 0, 0, "interp", "closest", "wrap", "clamp")',
+    image_params=(("{name}", "string"),),
+    helpers=_HELPERS,
+)
