@@ -30,6 +30,7 @@ USUAL = (
     "model_bake",
     "rasters",
     "erosion",
+    "shaders",
 )
 ON_REQUEST = ("firefox", "soak")
 

@@ -1,6 +1,5 @@
 """A shader that is exported for a model is drawn on that model by Godot 4.6."""
 
-
 import numpy as np
 import pytest
 from godot_square import (
