@@ -127,7 +127,7 @@ def test_meshes_under_different_nodes_get_a_copy_of_the_model(bench):
         {"mesh": wheel, "translation": [3, -2, 2], "scale": [-2, 2, 2]},
     )
     mesh = pyrt.Mesh.load(data)
-    with pytest.warns(pyrt.RenderWarning, match="Use placed_model.glb .* no one transform"):
+    with pytest.warns(pyrt.RenderWarning, match="Use placed_model.glb .* parts are placed"):
         text = pyrt.export(placed, "threejs", model=mesh)
     ours = in_pyrt(placed, mesh)
     assert_alike(in_three(bench, text, None, mesh), ours)

@@ -198,14 +198,23 @@ def test_a_noise_of_a_noise_fades_to_the_mean_of_the_few_cells_that_it_reads(see
     assert pixels(3.0).std(axis=1).max() < 1e-6
 
 
-def test_a_noise_with_a_period_fades_to_its_own_mean_and_lends_it_to_no_other_seed():
+def test_a_noise_with_a_period_fades_to_its_own_mean_and_for_no_other_seed():
     def texture(p, seed=0):
         return 2 + noise.Value(seed, frequency=2, period=1)(p)
 
     pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
     assert abs(truth - 2) > 0.05
     assert pixels(20.0).mean() == pytest.approx(truth, abs=0.015)
-    assert pixels(20.0, seed=1).mean() == 2
+    np.testing.assert_array_equal(pixels(20.0, seed=1), pixels(20.0, seed=1, fade=0))
+
+
+def test_no_uniform_gives_a_far_surface_another_tint():
+    pixels = shader("malachite", colours)
+    for moved in {"seed": 2}, {"seed": 4}, {"bands": 40}, {"bands": 5}, {"scale": 6}:
+        truth = pixels(1.0, MANY, fade=0, **moved).mean(axis=1)
+        found = pixels(3.0, MANY, **moved).mean(axis=1)
+        np.testing.assert_allclose(found, truth, rtol=0.05, atol=0.002)
+    assert pixels(3.0, scale=6).std(axis=1).max() < 1e-6  # that leaves the mean, so it still fades
 
 
 def test_draws_that_miss_a_mean_by_chance_are_dealt_again():

@@ -27,13 +27,13 @@ const ENDINGS = new Map([
   ["gltf", ".glb"],
   ["glsl", ".glsl"],
   ["wgsl", ".wgsl"],
-  ["wgsl-buffer", ".wgsl"],
+  ["wgsl-buffer", "_buffer.wgsl"],
   ["godot-shader", ".gdshader"],
   ["osl", ".osl"],
   ["hlsl", ".hlsl"],
   ["hlsl-unreal", ".ush"],
   ["threejs", ".js"],
-  ["threejs-lit", ".js"],
+  ["threejs-lit", "_lit.js"],
 ]);
 const UNWRAPS = new Map([
   ["new", true],

@@ -80,7 +80,7 @@ class MeshSpace:
             yield "the pattern would slide over its meshes as they bend"
         elif not all(map(self._is_placed, self._leaders)):
             yield (
-                "no one transform takes all its vertices to where the preview has them"
+                "its parts are placed in ways that one shader cannot follow"
                 if worn
                 else "it lies too far from the origin for a GPU's numbers"
             )

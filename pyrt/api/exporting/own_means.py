@@ -2,6 +2,7 @@
 
 That is so with a period, and when it is read at another noise's value, as malachite's bands are.
 Each seed then has a mean and a deviation of its own, which an export measures for its seed.
+While a uniform that would move that mean is not as it was exported, the noise does not fade.
 """
 
 from __future__ import annotations
@@ -15,12 +16,21 @@ from ...ir.graph import Node, Rate, substitute, walk
 from ...ir.interpreter import evaluate
 from ...ir.ops import DTYPES, I32, Array
 from ...maths.vec import Field
-from ...noise.fading import Faded, all_faded, footprint_of, is_shiftable, shifted, unfaded
+from ...noise.fading import (
+    Faded,
+    all_faded,
+    footprint_of,
+    is_footprint,
+    is_shiftable,
+    shifted,
+    unfaded,
+)
 from ...tracing.tracer import Tracer, lift
 
 _POINTS, _REACH = 8192, 500.0
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
+_FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
 _SPANS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0  # footprints, each twice the last
 
 
@@ -33,28 +43,69 @@ class OwnMeans:
         self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
         self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
         self._found: dict[Node, Node] = {}
+        self._movers: dict[Node, list[Node]] = {}
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
         noises = list(filter(is_shiftable, walk(roots)))
         new = [x for x in noises if x not in self._found and self._is_measurable(x)]
         for noise, values in zip(new, evaluate(unfaded(new), self._known), strict=True):
-            self._found[noise] = self._fitted(noise, np.asarray(values, float))
+            self._measure(noise, np.asarray(values, float))
         return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
+
+    def conditions(self, roots: Sequence[Node]) -> dict[Node, Field]:
+        """After `replacements`: for some footprints, whether they count at these uniforms.
+
+        A noise that does not fade needs its true point, so nor do those that move that.
+        """
+        found: dict[Node, Field] = {}
+        for noise in walk(roots):
+            for uniform in self._movers.get(noise, ()):
+                for footprint in filter(is_footprint, walk([noise])):
+                    found[footprint] = found.get(footprint, True) & self._is_as_exported(uniform)
+        return found
+
+    def _is_as_exported(self, uniform: Node) -> Field:
+        """An engine may keep a default to only a few digits."""
+        given, exported = Tracer(uniform), self._known[uniform].item()
+        return (
+            given == exported
+            if _is_seed(uniform)
+            else abs(given - exported) <= 0.02 * abs(exported)
+        )
 
     def _is_measurable(self, noise: Node) -> bool:
         """Only a surface knows which values the rest of its attributes take."""
         free = {x for x in walk([noise]) if x.op == "var" and not x.loops}
         return not noise.loops and free <= self._known.keys()
 
-    def _fitted(self, noise: Node, values: NDArray[np.float64]) -> Node:
+    def _measure(self, noise: Node, values: NDArray[np.float64]) -> None:
+        self._found[noise] = noise
         usual = all_faded([noise, lift(Faded.remainder(noise).amount)])
         mean, deviation = map(float, evaluate(usual, self._first))
         if not (np.isfinite(values).all() and deviation > 0):
-            return noise
-        ratio = round(float(values.std()) / deviation, 3)
-        if abs(values.mean() - mean) < _NEAR_MEAN * deviation and abs(ratio - 1) < _NEAR_DEVIATION:
-            return noise
+            return
+        offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
+        if offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION:
+            self._found[noise] = self._fitted(noise, values, round(ratio, 3))
+        if offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS:
+            uniforms = (x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM)
+            self._movers[noise] = [
+                x for x in uniforms if _is_seed(x) or self._moves(x, noise, values)
+            ]
+
+    def _cell_count(self, noise: Node) -> int:
+        cells = evaluate(unfaded(footprint_of(noise).node.args[0].args), self._known)
+        return len(np.unique(np.floor(np.column_stack(np.broadcast_arrays(*cells))), axis=0))
+
+    def _moves(self, uniform: Node, noise: Node, values: NDArray[np.float64]) -> bool:
+        """Whether a third or thrice this number gives the noise another mean."""
+        now = self._known[uniform].item()
+        others = (DTYPES[uniform.type](now * factor if now else factor) for factor in (1 / 3, 3))
+        means = (evaluate(unfaded([noise]), self._known | {uniform: x})[0].mean() for x in others)
+        return any(abs(mean - values.mean()) > _NEAR_MEAN * values.std() for mean in means)
+
+    def _fitted(self, noise: Node, values: NDArray[np.float64], ratio: float) -> Node:
         # Each octave has a mean of its own, so the shift is measured at several footprints.
         own = footprint_of(noise)
         partly = [substitute([noise], {own.node: lift(span)})[0] for span in _SPANS]

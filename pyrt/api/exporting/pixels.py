@@ -90,9 +90,15 @@ PIXEL = variables_like(Pixel._make([Vec3(0.0, 0.0, 0.0)] * 5 + [Vec2(0.0, 0.0)] 
 
 
 def with_footprints(
-    roots: Sequence[Node], changes: Mapping[Node, Sequence[Node]], fade: Field
+    roots: Sequence[Node],
+    changes: Mapping[Node, Sequence[Node]],
+    fade: Field,
+    conditions: Mapping[Node, Field],
 ) -> list[Node]:
-    """`changes` holds how each variable changes across a pixel, and `fade` widens that."""
+    """`changes` holds how each variable changes across a pixel, and `fade` widens that.
+
+    A footprint is 0 unless its condition holds.
+    """
     order = walk(roots)
     asked = list(filter(is_footprint, order))
     # A noise may move another's point. Each changes along its own way, so that no two cancel.
@@ -106,7 +112,8 @@ def with_footprints(
 
     def span(result: Node) -> Node:
         dx, dy = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
-        return lift(np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
+        found = np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy)))
+        return lift(np.where(conditions[result], found, 0.0) if result in conditions else found)
 
     restored = {stand_in: noise for noise, stand_in in noises.items()}
     return unmarked(roots, {result: span(result) for result in asked} | restored)

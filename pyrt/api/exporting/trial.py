@@ -62,12 +62,12 @@ class Trial:
         undrawn, whole = self._held_back(parts(roots))
         deal = self._best_deal(parts(roots), undrawn, whole)
         own = self._own_means.replacements(roots)
+        conditions = self._own_means.conditions(roots)
+        conditions = dict(zip(substitute([*conditions], own), conditions.values(), strict=True))
         roots = substitute(roots, own)
         undrawn, whole = ({*substitute([*held], own)} for held in (undrawn, whole))
-        return self._over_pixel(averaged(roots, undrawn, deal), whole, fade)
-
-    def _over_pixel(self, roots: Sequence[Node], whole: Set[Node], fade: Field) -> list[Node]:
-        return with_footprints(_kept_whole(roots, whole), self._changes, fade)
+        roots = _kept_whole(averaged(roots, undrawn, deal), whole)
+        return with_footprints(roots, self._changes, fade, conditions)
 
     def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> int:
         misses: list[float] = []
@@ -89,7 +89,8 @@ class Trial:
 
         def faults(undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
             terms, share, _ = draw(roots, undrawn, _DRAW)
-            shares, *found = self._values(self._over_pixel([lift(share), *terms], whole, 1.0))
+            drawn = _kept_whole([lift(share), *terms], whole)
+            shares, *found = self._values(with_footprints(drawn, self._changes, 1.0, {}))
             results = zip(roots, found, truths, strict=True)
             return [root for root, x, truth in results if not _agrees(x, shares, truth)]
 
