@@ -156,3 +156,17 @@ def test_creases_get_right_slopes_in_oblong_texels_and_where_heights_lose_digits
     )
     assert error(found, right) < error(usual, right)
     assert offset or sum(paths[:-2]) < 4 * SIDE**2
+
+
+def test_a_step_too_small_to_be_probed_leaves_no_specks_in_the_normals():
+    def texture(p):
+        disc = np.hypot(p.x - 0.11, p.y - 0.07) < 0.0075
+        return pyrt.PBR(0.5, bump=0.01 * abs(Simplex(1)(p * 8)) + 0.03 * disc)
+
+    found, right = (baked(texture, "normal", "native", samples=n).values for n in (None, 64))
+    assert abs(found - right).max() < 0.1
+
+
+def test_steps_that_run_along_the_texels_leave_no_specks_in_the_normals():
+    found, right = (pyrt.bake("bricks", "normal", 512, samples=n).values for n in (None, 64))
+    assert abs(found - right).max() < 0.2

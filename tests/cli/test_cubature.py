@@ -5,8 +5,8 @@ import pytest
 
 from pyrt.api.baking import cubature
 
-RULES = [*cubature.choices()[1:], cubature.reference()]
-_, _, _, RADON, HEXAGON, GAUSS, *_ = cubature.choices()
+RULES = [*cubature.choices(stepped=False)[1:], cubature.reference()]
+_, _, _, RADON, HEXAGON, GAUSS, *_ = cubature.choices(stepped=False)
 
 
 def samples(rule):
@@ -16,8 +16,7 @@ def samples(rule):
 def mean_rises(rule, function):
     """`function` gives a height, and its slopes across and upward."""
     each = samples(rule)
-    found = np.array(function(each.x, each.y))
-    return [np.mean(np.sum(found * weights, axis=0)) for weights in (each.across, each.upward)]
+    return np.mean(each.rises(*function(each.x, each.y), 1, 1), axis=1)
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: str(rule.count))

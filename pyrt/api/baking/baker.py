@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from ...backends.driver import Driver, Progress, warn_of_range
 from ...backends.executors import pool
 from ...backends.film import Film
-from ...backends.planner import Tile
 from ...images import alpha
 from ...images.filters import Floats
 from ...images.maps import LOBES, SRGB, Map
@@ -22,10 +21,10 @@ from ...library.seams import SeamBlend
 from ...library.slices import MapAt
 from ...maths.functions import mix
 from ...shading.materials import Diffuse
-from . import adaptive
-from .adaptive.ranking import Channel, Indices, ranked, with_gaps
+from . import adaptive, cubature
+from .adaptive.ranking import Channel, ranked, with_gaps
+from .adaptive.sampling import Sampler
 from .canvas import Canvas
-from .cubature import Rule
 from .displacement import DisplacedMesh, displaced
 from .engines import ENGINES, ORM
 from .inventory import Inventory, need_levels
@@ -184,23 +183,13 @@ class Baker:
         centres = np.moveaxis(canvas.developed(film.sums.reshape(film.shape)), 2, 0)
         runs = centres.reshape(len(centres), -1, copy=False)
 
-        def sample(texels: Indices, rule: Rule, span: tuple[float, float]) -> Floats:
-            def begin(sums: Floats, run: Floats, weight: float) -> None:
-                np.multiply(run[texels], np.float32(weight), out=sums)
-
-            some = Film(len(texels), 1, len(runs), planar=True)
-            if rule.cost < rule.count:
-                list(threads.map(begin, some.sums.T, runs, job.integrator.of_centre(rule)))
-                some.count(Tile(0, len(texels)), range(1))
-            driver.take(job.at(texels if covered is None else covered.searchsorted(texels), rule))
-            driver.render(some, rule.count, within(*span))
-            return some.develop(last=True).reshape(len(texels), -1).T
-
         channels = list(self._channels(specs, centres))
         with pool(self.settings.workers) as threads:
             ranks = ranked(centres, channels, threads)
             ranks = ranks if covered is None else with_gaps(ranks, covered)
-            adaptive.Refiner(centres, ranks, channels, sample, threads).run()
+            sample = Sampler(driver, job, runs, threads, within)
+            rules = cubature.choices(any(spec.stepped for spec in specs))
+            adaptive.Refiner(centres, ranks, channels, sample, threads).run(rules)
         if self.progress:
             self.progress(_STEPS, _STEPS)
         if covered is not None:

@@ -37,6 +37,12 @@ class Sample(NamedTuple):
         x, y, of_value, a, b, c, d, e, f = row
         return Sample(x, y, of_value, (a, b, c), (d, e, f))
 
+    def rises(self, height: Field, x: Field, y: Field, wide: Field, tall: Field) -> list[Field]:
+        """What a height and its slopes add to the mean slopes of a texel of that size."""
+        (a, b, c), (d, e, f) = self.across, self.upward
+        across = height * (a / wide) + x * b + y * (c * tall / wide)
+        return [across, height * (d / tall) + x * (e * wide / tall) + y * f]
+
 
 class Rule:
     """`rows` holds each `Sample`, whose weights have a mean of 1.
@@ -45,6 +51,7 @@ class Rule:
     """
 
     def __init__(self, places: Doubles, of_values: Doubles, rises: Doubles | None = None) -> None:
+        self.uses_heights = rises is not None
         if rises is None:
             rises = np.outer(of_values, (0, 1, 0, 0, 0, 1))
         self.count, self.of_values = len(places), of_values
@@ -60,11 +67,14 @@ def even(count: int) -> Rule:
 
 
 @cache
-def choices() -> list[Rule]:
+def choices(stepped: bool) -> list[Rule]:
     """Those that a default bake tries, cheapest first. The first is the centre alone.
 
     Radon's seven points and Gauss's nine suit what is smooth. Points near the rim suit creases.
+    But all of those lie in rows, and a step that runs along one would leave a speck.
     """
+    if stepped:
+        return list(map(even, (1, 5, 8, 13, USUAL_SAMPLES, 21)))
     a, b, c = np.sqrt([14 / 15, 3 / 5, 1 / 3]) / 2
     square = with_heights(about_centre((0.37, 0.37), (0.37, -0.37)), 3)
     hexagon = with_heights(about_centre((0.49, 0), (0.29, 0.42), (-0.29, 0.42)), 3)

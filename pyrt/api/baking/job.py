@@ -65,53 +65,54 @@ class MapReader(Record):
     def value(self, spec: MapSpec, p: Vec3) -> Channels:
         return self.values([spec], p)[0]
 
-    def slopes(self, spec: MapSpec, texel: Texel, sample: Sample) -> Channels:
-        """The height's rise to the right and upward, weighted."""
-        p, axes, (wide, tall) = texel.point, (texel.right, texel.up), texel.size
+    def slopes(self, spec: MapSpec, texel: Texel) -> Channels:
+        """The height's rise to the right and upward."""
+        p, axes = texel.point, (texel.right, texel.up)
 
         def height(q: Vec3) -> Field:
             return self.value(spec, q)[0]
+
+        if not spec.stepped:
+            return (*map(slope(height, p).dot, axes), 0.0)
 
         def rise(tangent: Vec3, size: Field) -> Field:
             step = tangent * (size / 2)
             return (height(moved(p, p + step)) - height(moved(p, p - step))) / size
 
-        x, y = map(rise, axes, texel.size) if spec.stepped else map(slope(height, p).dot, axes)
-        if not self.uses_heights(spec):
-            return x * sample.of_value, y * sample.of_value, 0.0
-        (a, b, c), (d, e, f), here = sample.across, sample.upward, height(p)
-        across = here * (a / wide) + x * b + y * (c * tall / wide)
-        return across, here * (d / tall) + x * (e * wide / tall) + y * f, 0.0
+        return (*map(rise, axes, texel.size), 0.0)
 
-    def uses_heights(self, spec: MapSpec) -> bool:
-        """Whether a rule may find this map's mean slopes with their help."""
-        return spec.kind == "normal" and not spec.stepped and self.canvas.is_flat
-
-    def of_centre(self, rule: Rule) -> list[float]:
-        """For each channel, the weight of what the texel's centre gave by itself."""
-        of_value, *of_slopes = rule.centre
-        found = (
-            [*of_slopes, 0] if self.uses_heights(x) else [of_value] * x.depth for x in self.specs
-        )
-        return [weight for weights in found for weight in weights]
+    @property
+    def slopes_at(self) -> int | None:
+        """The first channel of slopes whose means a rule may find with the help of heights."""
+        first = 0
+        for spec in self.specs:
+            if spec.kind == "normal" and not spec.stepped and self.canvas.is_flat:
+                return first
+            first += spec.depth
+        return None
 
     def light(self, texel: Texel, sample: Sample) -> list[Field]:
+        """The maps' channels, weighted. With `slopes_at`, three follow that a film may leave out:
+
+        the two slopes as the heights help to find them, and the square of the slopes' length.
+        """
         plain = [spec for spec in self.specs if spec.kind != "normal"]
         values = iter(self.values(plain, texel.point))
         light: list[Field] = []
         for spec in self.specs:
-            is_slope = spec.kind == "normal"
-            parts = self.slopes(spec, texel, sample) if is_slope else next(values)
+            parts = self.slopes(spec, texel) if spec.kind == "normal" else next(values)
             if spec.kind in _DIRECTED and spec.own is None:
                 parts = (*_in_frame(parts[0], parts[1], texel), *parts[2:])
             if len(parts) == 4:
                 weight = alpha.weight(parts[3])
                 parts = (*(part * weight for part in parts[:3]), weight)
-            found = (channels(part, texel.point)[0] for part in parts)
-            light += [x if is_slope else x * sample.of_value for x in found] * (
-                spec.depth // len(parts)
-            )
-        return light
+            light += [channels(part, texel.point)[0] for part in parts] * (spec.depth // len(parts))
+        weighted = [part * sample.of_value for part in light]
+        if (first := self.slopes_at) is None:
+            return weighted
+        (spec,), (x, y) = (s for s in self.specs if s.kind == "normal"), light[first : first + 2]
+        rises = sample.rises(self.value(spec, texel.point)[0], x, y, *texel.size)
+        return [*weighted, *rises, (x * x + y * y) * sample.of_value]
 
 
 def _in_frame(x: Field, y: Field, texel: Texel) -> Channels:

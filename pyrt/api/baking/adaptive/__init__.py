@@ -53,10 +53,10 @@ class Refiner:
         self._centres, self._runs = centres, centres.reshape(len(centres), -1, copy=False)
         self._ranks, self._channels, self._sample, self._threads = ranks, channels, sample, threads
 
-    def run(self) -> None:
+    def run(self, choices: Sequence[Rule]) -> None:
         ranks = self._ranks
         by_row = np.array([np.bincount(row, minlength=EDGE + 2) for row in ranks])
-        rules = trial.chosen_rules(self._centres, ranks, by_row, self._channels, self._try)
+        rules = trial.chosen_rules(choices, self._centres, ranks, by_row, self._channels, self._try)
         rules.append(even(USUAL_SAMPLES))
         counts = np.array([*(rule.count for rule in rules), 0], np.uint8)
         outposts = _outposts(ranks, counts)

@@ -18,15 +18,16 @@ _MARGIN = 0.8  # of the mean square error, since the trial only estimates it
 
 
 def chosen_rules(
+    rules: Sequence[Rule],
     centres: Floats,
     ranks: Ranks,
     by_row: Indices,
     channels: Sequence[Channel],
     sample: Callable[[Indices, Rule], Floats],
 ) -> list[Rule]:
-    """One for each rank. `by_row` counts each rank in each row."""
-    errors = _errors(centres, _tried(ranks, by_row), channels, sample)
-    return _cheapest(errors, by_row.sum(axis=0)[:RANKS], channels)
+    """One of the `rules` for each rank. `by_row` counts each rank in each row."""
+    errors = _errors(rules, centres, _tried(ranks, by_row), channels, sample)
+    return _cheapest(rules, errors, by_row.sum(axis=0)[:RANKS], channels)
 
 
 def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
@@ -46,6 +47,7 @@ def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
 
 
 def _errors(
+    rules: Sequence[Rule],
     centres: Floats,
     tried: Sequence[Indices],
     channels: Sequence[Channel],
@@ -68,13 +70,14 @@ def _errors(
         return np.nan_to_num(np.transpose(found)).astype(float)
 
     truth = levels(cubature.reference())
-    squares = ((levels(rule) - truth) ** 2 for rule in cubature.choices())
+    squares = ((levels(rule) - truth) ** 2 for rule in rules)
     return np.array([of_rank @ each @ (of_map / of_map.sum(axis=0)) for each in squares])
 
 
-def _cheapest(errors: Doubles, sizes: Indices, channels: Sequence[Channel]) -> list[Rule]:
+def _cheapest(
+    rules: Sequence[Rule], errors: Doubles, sizes: Indices, channels: Sequence[Channel]
+) -> list[Rule]:
     """A rule for each rank. It keeps making the step that gains most for its cost."""
-    rules = cubature.choices()
     usual = errors[rules.index(cubature.even(USUAL_SAMPLES))]
     # No rank may be visibly worse, however much better the others are.
     passes = np.all(errors <= np.maximum(_WORST * usual, VISIBLE**2 / 4), axis=2)
