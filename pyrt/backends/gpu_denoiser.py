@@ -9,7 +9,8 @@ Its entry points take the place of the plain `develop`, and borrow bindings that
 
 from __future__ import annotations
 
-from ..codegen.shader.printer import Shader
+from ..codegen.shader.printer import Shader, members
+from ..ir.graph import Function
 from .denoiser import FilterGraphs
 
 _FRAME = """
@@ -68,11 +69,13 @@ fn develop(@builtin(global_invocation_id) thread: vec3u) {{
 def entries(shader: Shader, graphs: FilterGraphs, group: int) -> str:
     layers, size = range(graphs.layers), graphs.light_size
 
-    def quad(first: int) -> str:
-        return f"vec4f({', '.join(f'found.r{first + k}' for k in range(4))})"
+    blend = graphs.blend()
 
-    def light(first: int) -> str:
-        return f"Light({', '.join(quad(first + k) for k in range(0, size, 4))})"
+    def quad(of: Function, first: int) -> str:
+        return f"vec4f({', '.join(f'found.{name}' for name in members(of)[first : first + 4])})"
+
+    def light(of: Function, first: int) -> str:
+        return f"Light({', '.join(quad(of, first + k) for k in range(0, size, 4))})"
 
     def numbers(quads: str, count: int) -> str:
         return ", ".join(f"{quads}[{k // 4}][{k % 4}]" for k in range(count))
@@ -81,13 +84,13 @@ def entries(shader: Shader, graphs: FilterGraphs, group: int) -> str:
         layers=graphs.layers,
         group=group,
         separate=shader.function(graphs.separate),
-        blend=shader.function(graphs.blend()),
+        blend=shader.function(blend),
         combine=shader.function(graphs.combine),
         quads=size // 4,
         sums=numbers("total", graphs.channels),
         store=" ".join(
-            f"new_surfaces[at][{k}] = {quad((4 + size) * k)}; "
-            f"new_lights[at][{k}] = {light((4 + size) * k + 4)};"
+            f"new_surfaces[at][{k}] = {quad(graphs.separate, (4 + size) * k)}; "
+            f"new_lights[at][{k}] = {light(graphs.separate, (4 + size) * k + 4)};"
             for k in layers
         ),
         near=", ".join(
@@ -98,6 +101,6 @@ def entries(shader: Shader, graphs: FilterGraphs, group: int) -> str:
                 numbers(f"near[{k}].light", size),
             )
         ),
-        light=light(0),
+        light=light(blend, 0),
         smooth=", ".join(numbers(f"light[{k}]", size) for k in layers),
     )
