@@ -79,7 +79,7 @@ def _page(browser: Browser, rust: Page, site: str, mode: str) -> dict[str, str]:
         "Denoised samples that reach its error": str(enough),
         "A page's first render, prebuilt": f"{first:.3f} s",
         "**Speed-up on a first render**": f"**{seconds / first:.1f}×**",
-        "From opening the page to that picture": f"{opened:.2f} s",
+        "From opening the page to that picture": f"{opened:.2f} s, {seconds / opened:.1f}×",
         "A first render that Python compiles": f"{compiled:.3f} s, {seconds / compiled:.1f}×",
         "A restart": f"{again:.3f} s, {seconds / again:.1f}×",
     }

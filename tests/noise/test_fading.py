@@ -208,6 +208,24 @@ def test_a_noise_with_a_period_fades_to_its_own_mean_and_for_no_other_seed():
     np.testing.assert_array_equal(pixels(20.0, seed=1), pixels(20.0, seed=1, fade=0))
 
 
+@pytest.mark.parametrize(
+    "place",
+    [
+        lambda p: 0.4 + 60 * p / (1 + p.dot(p)),
+        lambda p: (0.3, 0.7, 0.4 + 40.2 * np.clip(p.y, -1, 1)),
+    ],
+)
+def test_a_noise_does_not_take_the_mean_of_cells_that_only_far_places_show(place):
+    pixels = shader(lambda p: 0.5 + 0.5 * pyrt.Perlin()(place(p)))
+    truth = pixels(1.0, MANY / 20, fade=0).mean()
+    assert pixels(1.0, MANY / 20).mean() == pytest.approx(truth, abs=0.015)
+
+
+def test_a_noise_with_no_one_mean_does_not_fade():
+    pixels = shader(lambda p: noise.Value()((0.3, 0.7, 0.4 + 60 / (1 + p.length()))))
+    np.testing.assert_array_equal(pixels(1.0), pixels(1.0, fade=0))
+
+
 def test_no_uniform_gives_a_far_surface_another_tint():
     pixels = shader("malachite", colours)
     for moved in {"seed": 2}, {"seed": 4}, {"bands": 40}, {"bands": 5}, {"scale": 6}:

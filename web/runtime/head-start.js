@@ -63,6 +63,7 @@ export class HeadStart {
   request(request, listener = () => {}) {
     if (request.type === "demo" || request.type === "cancel") this.#end();
     const order = this.#order(request);
+    if (request.type === "demo" && !order) this.#takeEarly();
     if (order) this.#render(request, order, listener);
     else if (!this.#run) this.#runtime.request(request, listener);
     else if (request.type === "pause") this.#run.pause(Boolean(request.paused));
@@ -106,11 +107,11 @@ export class HeadStart {
     }
   }
 
-  /** @param {Order} order */
-  #takeEarly({ kind, workers }) {
+  /** @param {Order} [order] What was begun for another is closed. */
+  #takeEarly(order) {
     const early = this.#early;
     this.#early = undefined;
-    if (early?.order.kind === kind && early.order.workers === workers) return early;
+    if (early?.order.kind === order?.kind && early?.order.workers === order?.workers) return early;
     early?.pool.close();
     return undefined;
   }

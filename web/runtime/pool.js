@@ -73,6 +73,7 @@ class Tiles {
     this.#spare = spare;
     this.#plan = plan;
     this.#workers = workers;
+    const unused = spare.flat().length;
     for (let first = 0; first < plan.pixels; first += plan.tile) {
       const pixels = Math.min(plan.tile, plan.pixels - first);
       const size = 4 * (plan.channels ?? 4) * pixels;
@@ -84,6 +85,8 @@ class Tiles {
       const tile = { first, sums, bytes: reused?.bytes ?? new Uint8Array(4 * pixels) };
       this.#results.push({ tile, faults: 0, cost: 0 });
     }
+    // If none fitted, the size has changed, and they would only hold memory.
+    if (spare.flat().length === unused) spare.length = 0;
   }
 
   /**

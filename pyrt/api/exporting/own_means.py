@@ -27,7 +27,7 @@ from ...noise.fading import (
 )
 from ...tracing.tracer import Tracer, lift
 
-_POINTS, _REACH = 8192, 500.0
+_POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
@@ -41,9 +41,12 @@ class OwnMeans:
         points = np.random.RandomState(1).uniform(-_REACH, _REACH, (len(places), _POINTS))
         given = {**defaults, **dict(zip(places, points, strict=True))}
         self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
+        self._near = self._known | {
+            x: np.float32(k / _REACH) for x, k in zip(places, points, strict=True)
+        }
         self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
         self._found: dict[Node, Node] = {}
-        self._movers: dict[Node, list[Node]] = {}
+        self._conditions: dict[Node, list[Field]] = {}  # under which each noise may fade
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
@@ -60,9 +63,9 @@ class OwnMeans:
         """
         found: dict[Node, Field] = {}
         for noise in walk(roots):
-            for uniform in self._movers.get(noise, ()):
+            for condition in self._conditions.get(noise, ()):
                 for footprint in filter(is_footprint, walk([noise])):
-                    found[footprint] = found.get(footprint, True) & self._is_as_exported(uniform)
+                    found[footprint] = found.get(footprint, True) & condition
         return found
 
     def _is_as_exported(self, uniform: Node) -> Field:
@@ -86,13 +89,20 @@ class OwnMeans:
         if not (np.isfinite(values).all() and deviation > 0):
             return
         offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
+        has_few = offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS
         if offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION:
+            # If its point is clipped or dies away, only far places share those few cells.
+            (near,) = evaluate(unfaded([noise]), self._near)
+            apart = max(abs(near.mean() - values.mean()), abs(near.std() - values.std()))
+            if apart >= _FAR_MEAN * deviation:
+                if has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation:
+                    self._conditions[noise] = [False]  # no one mean is right
+                return
             self._found[noise] = self._fitted(noise, values, round(ratio, 3))
-        if offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS:
+        if has_few:
             uniforms = (x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM)
-            self._movers[noise] = [
-                x for x in uniforms if _is_seed(x) or self._moves(x, noise, values)
-            ]
+            movers = (x for x in uniforms if _is_seed(x) or self._moves(x, noise, values))
+            self._conditions[noise] = list(map(self._is_as_exported, movers))
 
     def _cell_count(self, noise: Node) -> int:
         cells = evaluate(unfaded(footprint_of(noise).node.args[0].args), self._known)
