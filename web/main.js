@@ -6,6 +6,7 @@ import { route } from "./router.js";
 import { Runtime } from "./runtime/runtime.js";
 import { embedded } from "./ui/dom.js";
 import { dismissMore } from "./ui/menu.js";
+import { surviveHistory } from "./ui/resuming.js";
 
 /**
  * @typedef {object} Context What a page's script is given.
@@ -31,6 +32,7 @@ for (const file of Object.values(manifest.files)) file.url = new URL(file.url, h
 const runtime = new Runtime(manifest);
 addEventListener("online", () => runtime.recover());
 dismissMore();
+surviveHistory();
 route(home, async (kind) => {
   // Each page tries afresh, since the visitor may not have seen a failure on the last.
   runtime.recover();

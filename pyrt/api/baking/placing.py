@@ -113,7 +113,7 @@ def _why_blended(inventory: Inventory, region: Slice, fades: tuple[Fade, Fade]) 
         return (
             f"{file.name} breaks off at the map's edges, as a photo does, so they are blended with "
             "its middle. An exact tile needs an image or a pattern that runs on across them, "
-            "and a raster's noises need period=1."
+            "and a raster's noises need period=1. pyrt.Raster(photo).tiled() makes a photo repeat."
         )
     if "period" not in values:
         need = "a texture that takes a `period`"
