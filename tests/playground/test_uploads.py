@@ -25,7 +25,10 @@ COUNT = """() => {
 
 
 @pytest.mark.new_pythons
-def test_a_slider_sends_no_buffer_again(playground):
+def test_a_slider_sends_no_buffer_again(newcomer):
+    """A shared tab still lists workers that have ended, and one of those may never answer."""
+    playground = newcomer
+    playground.load("# blank")
     assert playground.run("texture = 0.5") == "done"
     python = next(w for w in playground.page.workers if w.evaluate("self.name") == "python")
     python.evaluate(COUNT)
