@@ -7,6 +7,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
+from functools import cached_property
 from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
@@ -100,7 +101,11 @@ class Driver:
         if self._chooser.awaited:
             self._prepare(self._chooser.awaited)
             self._adopt(self._chooser.awaited)
-        self.backend = self._chosen()
+
+    @cached_property
+    def backend(self) -> Backend:
+        """Opened late, so that wasm is not printed for a job that machine code takes at once."""
+        return self._chosen()
 
     def audit(self) -> None:
         if self._program:  # a global that has changed shows in the graph's size
@@ -127,7 +132,7 @@ class Driver:
     def sketch(self, width: int, height: int, samples: int) -> Film:
         """A small film of the same picture, on this machine. It waits for no successor."""
         job, film = self._job.resized(width, height), Film(width, height, self._channels)
-        kind = native.NativeBackend if self.backend.name == "native" else WasmBackend
+        kind = native.NativeBackend if self._chooser.current == "native" else WasmBackend
         backend: Backend = kind(self._program, job) if self._program else NumpyBackend(job)
         tiles = cut(film.pixels, tile_size(film.pixels, self._workers, backend.tiles, BATCH))
         with pool(self._workers) as workers:
