@@ -60,7 +60,8 @@ def _compiled(
     (rows, columns), pitch = (side - 2 * reach for side in planes[0].shape), planes[0].shape[1]
     sums, length = np.zeros((rows * pitch, 1), np.float32), (rows - 1) * pitch + columns
     kernel, size = mapper.choose("auto", length * len(terms) / workers)
-    runs, inputs = [x.reshape(-1, 1) for x in planes], [layout.pack(x.numbers) for x in terms]
+    runs = [np.ascontiguousarray(plane, np.float32).reshape(-1, 1) for plane in planes]
+    inputs = [layout.pack(term.numbers) for term in terms]
 
     def add(start: int) -> None:
         block, first = sums[start : min(start + size, length)], start + reach * (pitch + 1)
