@@ -8,6 +8,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
@@ -73,10 +74,15 @@ def all_pages(
     ]
 
 
+def _unindented(template: Path) -> str:
+    """A visitor need not fetch the spaces before its tags."""
+    return re.sub(r"(?m)^ +(?=<)", "", template.read_text("utf-8"))
+
+
 def render_pages(pages: list[SitePage], **shared: object) -> Iterator[tuple[str, str]]:
     """Each page's file name and HTML. `shared` names the build and its assets."""
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(ROOT / "web/templates"),
+        loader=jinja2.FunctionLoader(lambda name: _unindented(ROOT / "web/templates" / name)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -84,7 +90,7 @@ def render_pages(pages: list[SitePage], **shared: object) -> Iterator[tuple[str,
     )
     # Without Jinja's `sort_keys`, presets keep the order in which they are declared.
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    shell = (ROOT / "index.html").read_text("utf-8")
+    shell = _unindented(ROOT / "index.html")
     scripts = re.findall(r"<script>(.*?)</script>", shell, re.DOTALL)
     scripts += str(shared["guard"]), str(shared["early"])
     hashes = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in scripts)
