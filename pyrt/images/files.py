@@ -91,10 +91,9 @@ def check_writable(path: PathLike, formats: Sequence[str] | None = None) -> Path
             raise ValueError(f"Cannot write {path}: its name must end in one of {endings}.")
         if not path.parent.is_dir():
             raise ValueError(f"Cannot write {path}: there is no folder {path.parent}.")
-        trial = path.resolve()
         if path.exists():
             path.open("ab").close()
-            trial = _spare(trial)  # `replacing` makes a new file even then
+        trial = _spare(path.resolve())  # under its own name, a viewer could find an empty file
         place = f" in the folder {trial.parent}. Choose another folder"
         trial.touch(exist_ok=False)
         trial.unlink()
