@@ -16,6 +16,7 @@ USUAL = (
     "bake_waits",
     "model_waits",
     "tuning_waits",
+    "page_waits",
     "speed",
     "denoise",
     "startup",

@@ -1,4 +1,4 @@
-"""The release that the waits are compared with, and a timer of commands in it and in this tree."""
+"""The release that the waits are compared with, and how to run it or this tree for a timing."""
 
 import io
 import os
@@ -11,9 +11,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from tools.environment import ROOT
+from tools.environment import CACHE, ROOT
 
 COMMIT = "a400570"
+
+# A tree's site, without the manual and the pictures, which take minutes and are no part of a wait.
+BUILD = """
+import collections, pathlib, sys
+from tools import site
+
+class Blank(collections.defaultdict):
+    def __missing__(self, name):
+        return ""
+
+def pages(previews, thumbnails, *rest, whole=site.all_pages):
+    return whole(Blank(), Blank(), *rest)
+
+site.preview_files = site.thumbnail_files = dict
+site.all_pages, site.manual_folder = pages, lambda style: pathlib.Path("bench/baseline")
+site.build(pathlib.Path(sys.argv[1]))
+"""
 
 
 @contextmanager
@@ -39,3 +56,12 @@ def run(tree: Path, *words: str | Path, cwd: Path, cache: Path) -> float:
     if done.returncode:
         raise RuntimeError(done.stderr.decode())
     return time.perf_counter() - began
+
+
+def build_site(tree: Path, site: Path) -> None:
+    if not (tree / "node_modules").exists():
+        CACHE.mkdir(exist_ok=True)
+        for shared in ("node_modules", ".cache"):
+            (tree / shared).symlink_to(ROOT / shared)
+    command = [sys.executable, "-c", BUILD, str(site)]
+    subprocess.run(command, cwd=tree, env=environment(tree, site), stdout=sys.stderr, check=True)

@@ -1,7 +1,5 @@
 """Times other seeds, presets and sliders beside the last release: python -m bench.tuning_waits"""
 
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -10,11 +8,11 @@ from statistics import geometric_mean
 from playwright.sync_api import Browser, Page
 
 from tools import chromium
-from tools.environment import CACHE, ROOT
+from tools.environment import ROOT
 from tools.server import serving
 
 from .common import print_table
-from .release import COMMIT, environment, released, run
+from .release import COMMIT, build_site, released, run
 
 SEEDED = "bricks", "granite", "walnut", "lava", "terrain"
 CHOSEN = "walnut", "bricks", "rust", "lava", "planks", "terrain", "tiles", "cobblestones"
@@ -25,23 +23,6 @@ GLANCE_MS = 700  # the last render is under way, as when a person looks and goes
 POINTING_MS = 300  # from the pointer's arrival on a preset to the click
 
 Times = dict[str, list[float]]
-
-# A tree's site, without the manual and the pictures, which take minutes and are no part of a wait.
-BUILD = """
-import collections, pathlib, sys
-from tools import site
-
-class Blank(collections.defaultdict):
-    def __missing__(self, name):
-        return ""
-
-def pages(previews, thumbnails, *rest, whole=site.all_pages):
-    return whole(Blank(), Blank(), *rest)
-
-site.preview_files = site.thumbnail_files = dict
-site.all_pages, site.manual_folder = pages, lambda style: pathlib.Path("bench/baseline")
-site.build(pathlib.Path(sys.argv[1]))
-"""
 
 # Seconds from an action until a new picture is on the canvas. A new render removes data-seconds.
 TIME = """([name, notches]) => new Promise((resolve, reject) => {
@@ -66,15 +47,6 @@ TIME = """([name, notches]) => new Promise((resolve, reject) => {
 def seeds(tree: Path, scratch: Path) -> list[float]:
     words = "--seed", "0:20", "--size", "256"
     return [run(tree, "bake", name, *words, cwd=scratch, cache=scratch) for name in SEEDED]
-
-
-def build(tree: Path, site: Path) -> None:
-    if not (tree / "node_modules").exists():
-        CACHE.mkdir(exist_ok=True)
-        for shared in ("node_modules", ".cache"):
-            (tree / shared).symlink_to(ROOT / shared)
-    command = [sys.executable, "-c", BUILD, str(site)]
-    subprocess.run(command, cwd=tree, env=environment(tree, site), stdout=sys.stderr, check=True)
 
 
 def act(page: Page, name: str, notches: int = 0, pointed: bool = False) -> float:
@@ -107,7 +79,7 @@ def in_playground(browser: Browser, site: Path) -> Times:
 
 def measure(browser: Browser, tree: Path) -> Times:
     with tempfile.TemporaryDirectory() as folder:
-        build(tree, Path(folder, "site"))
+        build_site(tree, Path(folder, "site"))
         times = in_playground(browser, Path(folder, "site"))
         return times | {"seeds": seeds(tree, Path(folder))}
 
