@@ -2,6 +2,7 @@
 
 import tempfile
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
@@ -61,7 +62,7 @@ def main() -> None:
             homes.append(stack.enter_context(serving(site)))
         browser = stack.enter_context(chromium.launch())
         visit(browser, f"{homes[0]}{DEMOS[MODES[0]].slug}/")  # a browser's first page is slow
-        rows = []
+        rows: list[Sequence[str]] = []
         for title, (query, visits) in SETTINGS.items():
             pages = [compare(browser, homes, f"{DEMOS[m].slug}/{query}", visits) for m in MODES]
             rows += zip([f"{title}, {wait}" for wait in WAITS], *pages, strict=True)
