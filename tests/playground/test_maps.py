@@ -51,8 +51,10 @@ def test_export_offers_the_maps_that_a_material_has(playground):
     assert abs(ours - theirs).max() <= 1 and np.ptp(ours[..., 0]) > 0
     name, model = playground.export("glTF")
     assert (name, model[:4]) == ("texture.glb", b"glTF")
-    assert b"var<storage" in playground.export("WGSL with a buffer")[1]
-    assert b"MeshPhysicalMaterial" in playground.export("Lit Three.js")[1]
+    name, code = playground.export("WGSL with a buffer")
+    assert name == "texture_buffer.wgsl" and b"var<storage" in code
+    name, code = playground.export("Lit Three.js")
+    assert name == "texture_lit.js" and b"MeshPhysicalMaterial" in code
 
 
 def test_the_sheet_shows_the_tile_that_a_set_gives(playground):
