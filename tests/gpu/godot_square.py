@@ -41,7 +41,7 @@ def linear(picture):
 
 
 def probed(godot, text, probes=PROBES, **thing):
-    """A function that draws one of the `probes`, with no noise faded and any further uniforms."""
+    """A function that draws one of the `probes`, with any uniforms. `fade` is 0 by default."""
 
     def edit(code):
         chosen = "".join(f"probe == {k} ? {x} : (" for k, x in enumerate(probes.values()))
@@ -54,7 +54,7 @@ def probed(godot, text, probes=PROBES, **thing):
     material = added(godot, text, edit)
 
     def draw(name, placing=(), **values):
-        values |= {"probe": list(probes).index(name), "fade": 0}
+        values = {"probe": list(probes).index(name), "fade": 0} | values
         return linear(godot.picture(Thing(material, values, **thing, **dict(placing))))
 
     return draw

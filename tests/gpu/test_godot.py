@@ -24,6 +24,7 @@ from test_export import AWKWARD, NAMES, corners
 
 import pyrt
 from pyrt import cli
+from pyrt.library.presets import malachite
 from pyrt.library.texture_file import from_text
 from pyrt.shading.raster_settings import rasters_of
 from tools.godot import Thing
@@ -98,6 +99,25 @@ def test_uniforms_and_the_seed_change_the_picture_as_the_parameters_do(godot):
     changed = {"seed": 11, "scale": 0.7, "tint": "#c06020"}
     values = pyrt.library.loading.load("malachite").values(changed)
     assert_shows(draw("color", **changed), on_square("malachite", values=values))
+
+
+def stone(p, reach=40.0, bands=13.0, seed=0):
+    return malachite.texture(reach * p, bands=bands, seed=seed)
+
+
+def test_a_far_surface_has_the_tint_of_its_uniforms_and_not_of_the_export(godot):
+    draw, tints = probed(godot, pyrt.export(stone, "godot")), []
+    square = {"extent": 2, "plane": "xy", "offset": 0, "seamless": False}
+    for moved in {}, {"seed": 2}, {"bands": 40}:
+        tints.append(
+            pyrt.bake(stone, size=32, samples=16, params=moved, **square).values.mean((0, 1))
+        )
+        far = draw("color", fade=1, **moved)
+        np.testing.assert_allclose(far.mean((0, 1)), tints[-1], rtol=0.05, atol=0.002)
+        assert (np.ptp(far, axis=(0, 1)).max() < 0.01) == (not moved)
+        near = {"reach": 0.02, **moved}
+        assert_shows(draw("color", fade=1, **near), on_square(stone, values=near))
+    assert all(abs(tint / tints[0] - 1).max() > 0.15 for tint in tints[1:])
 
 
 def hills(p):
