@@ -206,20 +206,37 @@ def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequenc
     return _marked(mark, rest, *remainder._replace(amount=1 - share), value, 0.0, *cells)
 
 
-def is_shiftable(node: Node) -> bool:
+def is_bell(node: Node) -> bool:
     """Whether it is a noise with a bell curve. A faded slope is none, as its value is only 0."""
     call = node.args[0] if is_faded(node) else None
     return call is not None and isinstance(call.attr, _Added) and call.args[0].op != "const"
 
 
-def footprint_of(noise: Node) -> Tracer:
-    return footprint(list(map(Tracer, noise.args[0].args[6:])))
+def is_swapped(node: Node) -> bool:
+    """Whether it is a noise with no bell curve, such as a Worley or a cell's random number."""
+    return is_faded(node) and isinstance(node.args[0].attr, _Swapped)
 
 
-def shifted(noise: Node, shift: Field, ratio: Field) -> Node:
-    """With the shift added to its value, and that ratio of the deviation of what has faded."""
+def own_footprints(noise: Node) -> list[Node]:
+    """Without those of the noises that move its point."""
+    amount = lift(Faded.remainder(noise).amount)
+    return list(filter(is_footprint, walk([amount], lambda x: () if x.op == "call" else x.args)))
+
+
+def shifted(noise: Node, shift: Field, ratio: Field, shape: Distribution | None) -> Node:
+    """A bell, with the shift added to its value. What has faded has that ratio of its deviation."""
     value, deviation, *rest = map(Tracer, noise.args[0].args)
-    return _marked(noise.args[0].attr, value + shift, deviation * ratio, *rest).node
+    mark = _Added(shape, len(rest) - 4) if shape else noise.args[0].attr
+    return _marked(mark, value + shift, deviation * ratio, *rest).node
+
+
+def swapped_for(noise: Node, distribution: Distribution) -> Node:
+    """A swapped noise that fades to another distribution."""
+    value, amount, *rest = map(Tracer, noise.args[0].args)
+    shift = round(distribution.mean - noise.args[0].attr.distribution.mean, 4)
+    return _marked(
+        _Swapped(distribution, len(rest) - 4), value + shift * amount, amount, *rest
+    ).node
 
 
 def faded_phase(phase: Tracer, period: float) -> Field:
@@ -234,9 +251,16 @@ def faded_by_cell(value: Field, name: Sequence[Field]) -> Field:
     """A uniform random number for each cell, given only what the cell is named by."""
     if not fades(name):
         return value
-    places = [_unrounded(x.args[0]) for x in _roundings([lift(x) for x in name if is_traced(x)])]
+    order = _to_roundings([lift(x) for x in name if is_traced(x)])
+    places = [_unrounded(x.args[0]) for x in order if _is_rounding(x)]
     spans: list[Field] = [footprint([Tracer(place)]) for place in places]
-    return _faded(value, uniform(), _BLOCKY * reduce(np.maximum, spans), ()) if spans else value
+    # Another cell's random number names that cell too. A blend of it with its mean would not.
+    numbers = [x for x in order if is_swapped(x) and lift(Faded.remainder(x).slope) is lift(0.0)]
+    spans += [Tracer(span) for number in numbers for span in own_footprints(number)]
+    if not spans:
+        return value
+    (bare,) = substitute([lift(value)], {x: x.args[0].args[4] for x in numbers})
+    return _faded(Tracer(bare), uniform(), _BLOCKY * reduce(np.maximum, spans), ())
 
 
 def _is_rounding(node: Node) -> bool:
@@ -247,10 +271,6 @@ def _is_rounding(node: Node) -> bool:
 def _to_roundings(roots: Sequence[Node]) -> list[Node]:
     """The arithmetic that leads to the roots, from the last rounding on."""
     return walk(roots, lambda x: () if _is_rounding(x) or x.op in ("call", "loop") else x.args)
-
-
-def _roundings(roots: Sequence[Node]) -> list[Node]:
-    return list(filter(_is_rounding, _to_roundings(roots)))
 
 
 def _unrounded(place: Node) -> Node:

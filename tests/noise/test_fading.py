@@ -10,6 +10,7 @@ from pyrt.ir.graph import walk
 from pyrt.ir.interpreter import evaluate
 from pyrt.ir.ops import DTYPES, I32, U32
 from pyrt.library.loading import load
+from pyrt.library.presets import malachite
 from pyrt.tracing.tracer import lift
 
 POINTS = np.random.default_rng(0).uniform(-20, 20, (3, 500)).astype(np.float32)
@@ -206,6 +207,46 @@ def test_a_noise_with_a_period_fades_to_its_own_mean_and_for_no_other_seed():
     assert abs(truth - 2) > 0.05
     assert pixels(20.0).mean() == pytest.approx(truth, abs=0.015)
     np.testing.assert_array_equal(pixels(20.0, seed=1), pixels(20.0, seed=1, fade=0))
+
+
+def test_a_noise_of_a_coarse_noise_fades_to_its_mean_over_all_places():
+    pixels = shader(lambda p: malachite.texture(p, scale=0.4, seed=1), colours)
+    truth = pixels(1.0, np.hstack([4 * MANY, 9 * MANY]), fade=0).mean(axis=1)
+    np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.05)
+    assert pixels(30.0).std(axis=1).max() < 1e-6
+
+
+FEW_CELLS = {
+    "tiles": lambda p, seed=0: noise.Worley(seed, "cell", frequency=4, period=1)(p.xy) > 0.7,
+    "boards": lambda p, seed=2: patterns.planks(p.xy, 1, 8).random(seed) ** 2,
+    "a Worley of a noise": lambda p, seed=1: noise.Worley(seed)((4 * SIMPLEX(p), 0.5)),
+    "agate": lambda p, seed=2: noise.noise1d(8 * F1(p), seed),
+    "strata": lambda p, seed=0: noise.noise1d(6 * SIMPLEX(p), seed) ** 2,
+}
+
+
+@pytest.mark.parametrize("name", FEW_CELLS)
+def test_any_noise_fades_to_the_mean_of_its_few_cells_and_keeps_another_seeds(name):
+    texture, pixels = FEW_CELLS[name], shader(FEW_CELLS[name])
+    truth, other = (texture(pyrt.Vec3(*MANY), *seed).mean() for seed in ((), (5,)))
+    assert pixels(30.0).std() < 1e-6
+    assert pixels(30.0).mean() == pytest.approx(truth, abs=0.02)
+    assert pixels(30.0, MANY, seed=5).mean() == pytest.approx(other, abs=0.02)
+
+
+def test_a_worley_whose_jitter_is_a_slider_fades_for_every_seed():
+    pixels = shader(lambda p, jitter=0.6, seed=0: noise.Worley(seed, jitter=jitter)(p))
+    assert pixels(30.0, seed=5).std() < 1e-6
+
+
+def test_a_hash_of_a_cells_random_number_fades_for_every_seed():
+    def texture(p, seed=0):
+        return noise.hash(4096 * noise.Worley(seed, "cell", frequency=10)(p), seed) ** 8
+
+    pixels = shader(texture)
+    for seed in range(4):
+        assert pixels(1.0, seed=seed).mean() == pytest.approx(1 / 9, rel=0.05)
+    assert np.corrcoef(pixels(0.06), pixels(0.06, fade=0))[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """A noise that takes its values from only a few cells fades to the mean of those.
 
 That is so with a period, and when it is read at another noise's value, as malachite's bands are.
-Each seed then has a mean and a deviation of its own, which an export measures for its seed.
+Each seed then has a distribution of its own, which an export measures for its seed.
 While a uniform that would move that mean is not as it was exported, the noise does not fade.
 """
 
@@ -12,17 +12,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ir.graph import Node, Rate, substitute, walk
+from ...ir.graph import Key, Node, Rate, substitute, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, I32, Array
+from ...ir.ops import DTYPES, I32, U32, Array
 from ...maths.vec import Field
+from ...noise.distribution import SHARES, Distribution
 from ...noise.fading import (
     Faded,
     all_faded,
-    footprint_of,
+    is_bell,
     is_footprint,
-    is_shiftable,
+    is_swapped,
+    own_footprints,
     shifted,
+    swapped_for,
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
@@ -31,6 +34,8 @@ _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
+_OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
+_STEP = 0.01  # over which a point's speed is measured
 _SPANS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0  # footprints, each twice the last
 
 
@@ -38,22 +43,31 @@ class OwnMeans:
     """`places` are the variables that range over all space, and `defaults` the uniforms' values."""
 
     def __init__(self, places: Sequence[Node], defaults: Mapping[Node, float]) -> None:
-        points = np.random.RandomState(1).uniform(-_REACH, _REACH, (len(places), _POINTS))
+        self._random = np.random.RandomState(1)
+        points = self._random.uniform(-_REACH, _REACH, (len(places), _POINTS))
         given = {**defaults, **dict(zip(places, points, strict=True))}
         self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
-        self._near = self._known | {
-            x: np.float32(k / _REACH) for x, k in zip(places, points, strict=True)
-        }
+        self._places = places
+        self._near = self._known | {x: np.divide(self._known[x], _REACH) for x in places}
         self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
+        self._other: dict[Node, Array] = {}  # a second value for each of a surface's attributes
         self._found: dict[Node, Node] = {}
         self._conditions: dict[Node, list[Field]] = {}  # under which each noise may fade
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
-        noises = list(filter(is_shiftable, walk(roots)))
-        new = [x for x in noises if x not in self._found and self._is_measurable(x)]
+        noises = [x for x in walk(roots) if is_bell(x) or is_swapped(x)]
+        new = [x for x in noises if x not in self._found and not x.loops]
+        self._meet_attributes(new)
         for noise, values in zip(new, evaluate(unfaded(new), self._known), strict=True):
-            self._measure(noise, np.asarray(values, float))
+            self._found[noise] = noise
+            if (
+                np.ndim(values)
+                and np.isfinite(values).all()
+                and self._is_for_any_surface(noise, values)
+            ):
+                measure = self._measure_bell if is_bell(noise) else self._measure_swapped
+                measure(noise, np.asarray(values, float))
         return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
 
     def conditions(self, roots: Sequence[Node]) -> dict[Node, Field]:
@@ -77,36 +91,84 @@ class OwnMeans:
             else abs(given - exported) <= 0.02 * abs(exported)
         )
 
-    def _is_measurable(self, noise: Node) -> bool:
-        """Only a surface knows which values the rest of its attributes take."""
-        free = {x for x in walk([noise]) if x.op == "var" and not x.loops}
-        return not noise.loops and free <= self._known.keys()
+    def _is_for_any_surface(self, noise: Node, values: Array) -> bool:
+        """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
+        other = {x: self._other[x] for x in walk([noise]) if x in self._other}
+        if not other:
+            return True
+        (found,) = evaluate(unfaded([noise]), self._known | other)
+        return bool(abs(found.mean() - values.mean()) <= _NEAR_MEAN * values.std())
 
-    def _measure(self, noise: Node, values: NDArray[np.float64]) -> None:
-        self._found[noise] = noise
+    def _meet_attributes(self, noises: Sequence[Node]) -> None:
+        """Only a surface knows the rest of its attributes, so each is tried at two values."""
+        for x in walk(noises):
+            if x.op == "var" and not x.loops and x not in self._known:
+                one, self._other[x] = self._random.uniform(0, 1, 2).astype(DTYPES[x.type])
+                self._known[x] = self._near[x] = self._first[x] = one
+
+    def _measure_bell(self, noise: Node, values: NDArray[np.float64]) -> None:
         usual = all_faded([noise, lift(Faded.remainder(noise).amount)])
         mean, deviation = map(float, evaluate(usual, self._first))
-        if not (np.isfinite(values).all() and deviation > 0):
+        if not deviation > 0:
             return
         offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
         has_few = offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS
-        if offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION:
-            # If its point is clipped or dies away, only far places share those few cells.
-            (near,) = evaluate(unfaded([noise]), self._near)
-            apart = max(abs(near.mean() - values.mean()), abs(near.std() - values.std()))
-            if apart >= _FAR_MEAN * deviation:
-                if has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation:
-                    self._conditions[noise] = [False]  # no one mean is right
-                return
-            self._found[noise] = self._fitted(noise, values, round(ratio, 3))
+        is_off = offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
+        if (is_off or has_few) and not self._holds_nearby(noise, values, mean, deviation, has_few):
+            return
+        if is_off or has_few:
+            # A shape is a table, so it serves only a noise that fades for no other seed.
+            shape = _shape(values) if has_few else None
+            self._found[noise] = self._fitted(noise, values, round(ratio, 3), shape)
         if has_few:
-            uniforms = (x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM)
-            movers = (x for x in uniforms if _is_seed(x) or self._moves(x, noise, values))
-            self._conditions[noise] = list(map(self._is_as_exported, movers))
+            self._fade_only_as_exported(noise, values)
+
+    def _measure_swapped(self, noise: Node, values: NDArray[np.float64]) -> None:
+        own, usual = Distribution.of(values, is_bell=False), noise.args[0].attr.distribution
+        least = _OTHER_SHAPE * usual.deviation
+        if _distance(own, usual) <= least:
+            return
+        # A slider such as a Worley's jitter changes the distribution too, but for all seeds alike.
+        roots, random = unfaded([noise]), np.random.RandomState(2)
+        keys = {
+            x: random.randint(2**32, size=_POINTS, dtype="u4") for x in walk(roots) if is_key(x)
+        }
+        (pooled,) = evaluate(roots, self._known | keys)
+        if _distance(own, Distribution.of(pooled, is_bell=False)) <= least:
+            return
+        if self._holds_nearby(noise, values, usual.mean, usual.deviation, has_few=True):
+            self._found[noise] = swapped_for(noise, own)
+            self._fade_only_as_exported(noise, values)
+
+    def _holds_nearby(
+        self, noise: Node, values: NDArray[np.float64], mean: float, deviation: float, has_few: bool
+    ) -> bool:
+        """If a noise's point is clipped or dies away, only far places share their few cells.
+
+        It does not fade if the usual mean is wrong nearby too.
+        """
+        if self._speed(noise, self._known) >= self._speed(noise, self._near) / 4:
+            return True
+        (near,) = evaluate(unfaded([noise]), self._near)
+        apart = max(abs(near.mean() - values.mean()), abs(near.std() - values.std()))
+        if apart < _FAR_MEAN * deviation:
+            return True
+        if has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation:
+            self._conditions[noise] = [False]
+        return False
+
+    def _fade_only_as_exported(self, noise: Node, values: NDArray[np.float64]) -> None:
+        uniforms = (x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM)
+        movers = (x for x in uniforms if _is_seed(x) or self._moves(x, noise, values))
+        self._conditions[noise] = list(map(self._is_as_exported, movers))
+
+    def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
+        """How far its point usually moves among its cells in one step."""
+        beside = known | {x: np.add(known[x], _STEP) for x in self._places}
+        return float(np.median(abs(_cells(noise, beside) - _cells(noise, known)).sum(axis=1)))
 
     def _cell_count(self, noise: Node) -> int:
-        cells = evaluate(unfaded(footprint_of(noise).node.args[0].args), self._known)
-        return len(np.unique(np.floor(np.column_stack(np.broadcast_arrays(*cells))), axis=0))
+        return len(np.unique(np.floor(_cells(noise, self._known)), axis=0))
 
     def _moves(self, uniform: Node, noise: Node, values: NDArray[np.float64]) -> bool:
         """Whether a third or thrice this number gives the noise another mean."""
@@ -115,20 +177,43 @@ class OwnMeans:
         means = (evaluate(unfaded([noise]), self._known | {uniform: x})[0].mean() for x in others)
         return any(abs(mean - values.mean()) > _NEAR_MEAN * values.std() for mean in means)
 
-    def _fitted(self, noise: Node, values: NDArray[np.float64], ratio: float) -> Node:
+    def _fitted(
+        self, noise: Node, values: NDArray[np.float64], ratio: float, shape: Distribution | None
+    ) -> Node:
         # Each octave has a mean of its own, so the shift is measured at several footprints.
-        own = footprint_of(noise)
-        partly = [substitute([noise], {own.node: lift(span)})[0] for span in _SPANS]
+        (own,) = own_footprints(noise)
+        partly = [substitute([noise], {own: lift(span)})[0] for span in _SPANS]
         lost = [
             np.mean(values - np.asarray(x, float)) for x in evaluate(unfaded(partly), self._known)
         ]
-        span: Field = own
+        span: Field = Tracer(own)
         for seed in (x for x in walk([noise]) if x in self._known and _is_seed(x)):
-            span = np.where(Tracer(seed) == self._known[seed], span, 0.0)
+            span = np.where(self._is_as_exported(seed), span, 0.0)
         reached = [np.clip(span * (2 / end) - 1, 0.0, 1.0) for end in _SPANS]
         steps = np.diff(lost, prepend=0).round(4).tolist()
         shift = sum(step * share for step, share in zip(steps, reached, strict=True))
-        return shifted(noise, shift, 1 + (ratio - 1) * reached[-1])
+        return shifted(noise, shift, 1 + (ratio - 1) * reached[-1], shape)
+
+
+def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:
+    """A row for each point."""
+    axes = [axis for footprint in own_footprints(noise) for axis in footprint.args[0].args]
+    return np.column_stack(np.broadcast_arrays(*evaluate(unfaded(axes), known)))
+
+
+def _shape(values: NDArray[np.float64]) -> Distribution | None:
+    if values.std() < 1e-6:
+        return None
+    return Distribution.of((values - values.mean()) / values.std(), is_bell=False)
+
+
+def _distance(a: Distribution, b: Distribution) -> float:
+    return float(SHARES @ abs(np.subtract(a.quantiles, b.quantiles)))
+
+
+def is_key(node: Node) -> bool:
+    """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
+    return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
 
 
 def _is_seed(variable: Node) -> bool:

@@ -16,17 +16,17 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ir.graph import Key, Node, Rate, substitute, variable, walk
+from ...ir.graph import Node, Rate, substitute, variable, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, I32, U32, Array
+from ...ir.ops import DTYPES, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
 from ...noise.distribution import SHARES
-from ...noise.fading import all_faded, is_footprint, unfaded
+from ...noise.fading import all_faded, is_faded, is_footprint, unfaded
 from ...tracing.tracer import lift
 from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
-from .own_means import OwnMeans
+from .own_means import OwnMeans, is_key
 from .pixels import PIXEL, with_footprints
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
@@ -59,13 +59,17 @@ class Trial:
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
         roots = with_noisy_loops_whole(roots)
-        undrawn, whole = self._held_back(parts(roots))
-        deal = self._best_deal(parts(roots), undrawn, whole)
         own = self._own_means.replacements(roots)
+        # The trial cannot vary a table's seed, so such a noise is tried with its own mean.
+        tabled = {noise: fitted for noise, fitted in own.items() if not _has_a_key(noise)}
+        tried = parts(substitute(roots, tabled))
+        undrawn, whole = self._held_back(tried)
+        deal = self._best_deal(tried, undrawn, whole)
         conditions = self._own_means.conditions(roots)
         conditions = dict(zip(substitute([*conditions], own), conditions.values(), strict=True))
         roots = substitute(roots, own)
-        undrawn, whole = ({*substitute([*held], own)} for held in (undrawn, whole))
+        rest = _within({x: own[x] for x in own if x not in tabled}, tabled)
+        undrawn, whole = ({*substitute([*held], rest)} for held in (undrawn, whole))
         roots = _kept_whole(averaged(roots, undrawn, deal), whole)
         return with_footprints(roots, self._changes, fade, conditions)
 
@@ -122,7 +126,7 @@ class Trial:
             if node.op == "var" and not node.loops:  # the rest of a surface
                 known[node] = self._random.random_sample(_POINTS).astype(DTYPES[node.type])
             # Each point has its own seed, as one seed's few cells have a mean of their own.
-            for key in filter(_is_key, node.args if node.rate == Rate.LANE else ()):
+            for key in filter(is_key, node.args if node.rate == Rate.LANE else ()):
                 if key not in known:
                     known[key] = self._random.randint(2**32, size=_POINTS, dtype=np.uint32)
         dear = [x for x in schedule(roots, known.__contains__) if x.op == "result"]
@@ -130,6 +134,16 @@ class Trial:
         once = zip(dear, found[len(roots) :], strict=True)
         known.update((node, x) for node, x in once if np.ndim(x) < 2)
         return found[: len(roots)]
+
+
+def _within(pairs: Mapping[Node, Node], replacements: Mapping[Node, Node]) -> dict[Node, Node]:
+    keys, values = (substitute([*side], replacements) for side in (pairs, pairs.values()))
+    return dict(zip(keys, values, strict=True))
+
+
+def _has_a_key(noise: Node) -> bool:
+    own = walk(noise.args[0].args, lambda x: () if is_faded(x) else x.args)
+    return any(map(is_key, own))
 
 
 def _kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
@@ -148,11 +162,6 @@ def _miss(shares: Array, draws: Array, truth: Array) -> float:
     error = np.average(found[has_value], weights=weights[has_value]) - truths.mean()
     allowed = _FLOOR + _CLOSE * abs(truths.mean()) + _OF_DEVIATION * truths.std()
     return max(float(abs(error) / allowed) - 1, 0.0)
-
-
-def _is_key(node: Node) -> bool:
-    """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
-    return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
 
 
 def _agrees(draws: Array, shares: Array, truth: Array) -> bool:
