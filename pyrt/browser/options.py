@@ -34,11 +34,21 @@ def image_params(width: int, height: int, samples: int) -> tuple[Param, ...]:
 def parse(params: Iterable[Param], given: Mapping[str, object]) -> tuple[dict[str, Any], list[str]]:
     """Every option's value, and a notice for each name that is none.
 
-    An unknown name is no error, because other sites add their own to links.
+    An unknown name is no error, because other sites add their own to links. The error for bad
+    values has a line for each.
     """
     known = {param.name: param for param in params}
-    unknown = [name for name in given if name.lower().replace("-", "_") not in known]
-    values = parse_all(known.values(), {k: v for k, v in given.items() if k not in unknown})
+    values, unknown, faults = parse_all(known.values(), {}), [], []
+    for name, value in given.items():
+        if not (param := known.get(name.lower().replace("-", "_"))):
+            unknown.append(name)
+            continue
+        try:
+            values[param.name] = param.parse(value)
+        except ValueError as error:
+            faults.append(str(error))
+    if faults:
+        raise ValueError("\n".join(faults))
     if values["width"] * values["height"] > MAX_PIXELS:
         raise ValueError(
             f"width × height must be at most {MAX_PIXELS:,} pixels in a browser, "

@@ -114,7 +114,9 @@ class Playground:
             reply("maps", kinds=maps(tuned))
 
     async def _run(self, session: Session, request: Request, reply: Reply) -> None:
-        image, notices = options.parse(IMAGE, request["image"])
+        seed = {"seed": request.get("seed", 0)}  # one error names all of an address's bad values
+        image, notices = options.parse((*IMAGE, SEED), request["image"] | seed)
+        del image["seed"]
         reply("image", values=image)
         tuned = await self._tune(request, reply)
         fitted = tuned.view.fitted

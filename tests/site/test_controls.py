@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -95,6 +97,19 @@ def test_bad_option_is_named_and_reset_recovers(tab, path, words):
     tab.press("Reset")
     expect(tab.page.locator(".view")).to_have_attribute("data-live", "", timeout=60_000)
     expect(tab.alert).to_be_empty()
+
+
+def test_each_bad_option_is_named_until_it_is_mended(tab):
+    tab.go(f"{MARBLE}?{SMALL}&scale=abc&octaves=3&workers=-1").wait("error")
+    faults = tab.page.locator(".control:has([aria-invalid]) .fault")
+    expect(tab.alert).to_have_text(re.compile(r"Scale must .*'abc'.\sWorkers must .*'-1'.$"))
+    expect(faults).to_contain_text(["'abc'", "'-1'"])
+    tab.set("scale", 2)
+    expect(faults).to_have_text(["Must be a whole number from 0 to 64, not '-1'."])
+    tab.set("workers", 1)
+    expect(tab.wait().page.locator("[aria-invalid]")).to_have_count(0)
+    tab.go("playground/?seed=x&samples=abc").wait("error")
+    expect(tab.alert).to_have_text(re.compile(r"Samples must .*'abc'.\sseed must .*'x'.$"))
 
 
 def test_options_work_as_people_type_them(tab):

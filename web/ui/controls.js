@@ -41,8 +41,8 @@ export class Controls {
   #controls = new Map();
   /** The control that was edited since the last render or error. @type {Control | undefined} */
   #edited;
-  /** @type {{control: Control, message: string} | undefined} */
-  #marked;
+  /** The error that each one shows. @type {Map<Control, string>} */
+  #marked = new Map();
   #onChange;
   #prefix;
 
@@ -143,37 +143,51 @@ export class Controls {
   }
 
   /**
-   * Shows an error at the control that it concerns, if that is one of these.
-   * @param {string} message Python's, which begins with the name of a parameter that is at fault.
-   * @returns {string | undefined} The message, with the control's label for that name.
+   * Shows an error at the controls that it concerns, if they are among these.
+   * @param {string} message Python's. A line about a bad value begins with its parameter's name.
+   * @returns {string | undefined} The message, with the controls' labels for those names.
    */
   mark(message) {
     const all = [...this.#controls.values()];
-    const named = all.find(({ name }) => message.startsWith(`${name} must `));
     const suspect =
-      (this.#marked?.message === message ? this.#marked.control : this.#edited) ??
+      all.find((control) => this.#marked.get(control) === message) ??
+      this.#edited ??
       all.find(({ label }) => message.toLowerCase().includes(` ${label.toLowerCase()} `));
-    // An error on a line of the visitor's file is shown at that line.
-    const control = named ?? (/, line \d+:/.test(message) ? undefined : suspect);
     this.unmark();
-    if (!control) return;
-    this.#marked = { control, message };
-    const labelled = named ? named.label + message.slice(named.name.length) : message;
-    // Room is short under a box, and its label is just above.
-    control.fault.textContent = named ? message.replace(`${named.name} must`, "Must") : message;
-    control.fault.title = labelled;
-    control.nodes[0].setAttribute("aria-invalid", "true");
-    control.root.closest("details")?.setAttribute("open", "");
-    this.#show(control);
-    return labelled;
+    const lines = message.split("\n").map((line) => {
+      const named = all.find(({ name }) => line.startsWith(`${name} must `));
+      if (!named) return line;
+      const labelled = named.label + line.slice(named.name.length);
+      // Room is short under a box, and its label is just above.
+      this.#blame(named, labelled, line.replace(`${named.name} must`, "Must"));
+      return labelled;
+    });
+    // An error on a line of the visitor's file is shown at that line.
+    if (suspect && !this.#marked.size && !/, line \d+:/.test(message))
+      this.#blame(suspect, message);
+    return this.#marked.size ? lines.join("\n") : undefined;
   }
 
   unmark() {
-    const control = this.#marked?.control;
-    this.#marked = this.#edited = undefined;
-    if (!control) return;
-    control.fault.textContent = "";
-    control.nodes[0].removeAttribute("aria-invalid");
+    this.#edited = undefined;
+    for (const control of this.#marked.keys()) {
+      this.#marked.delete(control);
+      control.fault.textContent = "";
+      control.nodes[0].removeAttribute("aria-invalid");
+      this.#show(control);
+    }
+  }
+
+  /**
+   * @param {Control} control
+   * @param {string} message
+   */
+  #blame(control, message, brief = message) {
+    this.#marked.set(control, message);
+    control.fault.textContent = brief;
+    control.fault.title = message;
+    control.nodes[0].setAttribute("aria-invalid", "true");
+    control.root.closest("details")?.setAttribute("open", "");
     this.#show(control);
   }
 
@@ -181,7 +195,7 @@ export class Controls {
   #show(control) {
     control.show(this.#imposed[control.name] ?? this.value(control.name), this.#ends(control));
     // A value that Python refused must stay within reach, even if it would have no effect.
-    const needs = control === this.#marked?.control ? [] : (control.needs ?? []);
+    const needs = this.#marked.has(control) ? [] : (control.needs ?? []);
     const [name, choices] = needs.find((need) => !this.#holds(...need)) ?? [];
     const label = name && this.#controls.get(name)?.label;
     const wanted = choices?.length ? `${label}: ${choices.join(" or ")}` : `some ${label}`;
