@@ -31,7 +31,8 @@ def test_axe_finds_nothing_and_nothing_overflows(playground, scheme, width):
     for name in ("Examples", "Open", "Export", "Share"):
         playground.button(name).click()
         sheet = page.get_by_role("dialog", name=name)
-        assert sheet.evaluate("(sheet) => sheet.scrollWidth <= sheet.clientWidth")
+        for box in (sheet, sheet.locator(".contents")):
+            assert box.evaluate("(box) => box.scrollWidth <= box.clientWidth")
         assert violations(page) == []
         page.keyboard.press("Escape")
 

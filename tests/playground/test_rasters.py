@@ -82,3 +82,7 @@ def test_on_a_phone_an_exports_note_replaces_the_last_and_covers_no_button(playg
     pressed = playground.button("Lit Three.js").bounding_box()
     assert pressed["y"] + pressed["height"] <= playground.tray.bounding_box()["y"]
     assert playground.button("Close").bounding_box()["y"] > 0
+    contents = playground.page.locator("#export .contents")
+    contents.evaluate("(contents) => contents.scrollTo(0, 0)")
+    box, note = contents.bounding_box(), playground.tray.bounding_box()
+    assert box["y"] + box["height"] <= note["y"] + 0.5 and note["y"] + note["height"] < 667

@@ -6,7 +6,6 @@ import { element } from "../ui/dom.js";
 // A row that says only that all went well goes by itself.
 const BRIEF_MS = 8000;
 const READ_MS = 1000;
-const MARGIN = 16; // above the list, in a sheet
 const MOST_CHARACTERS = 20_000;
 
 const tray = element("div", { className: "tray", role: "status" });
@@ -18,12 +17,10 @@ addEventListener("beforeunload", (event) => working.size && event.preventDefault
 /** The button that began the newest job. @type {HTMLElement | undefined} */
 let pressed;
 let height = 0;
-// In a sheet the list grows upward, so the sheet scrolls to keep the buttons there uncovered.
+// In a sheet the list takes its room from the buttons, of which that one is to stay in view.
 new ResizeObserver(() => {
-  const growth = tray.offsetHeight - height;
-  height += growth;
-  const isLow = (pressed?.getBoundingClientRect().top ?? 0) > innerHeight / 2;
-  if (growth > 0 && isLow) tray.closest(".sheet")?.scrollBy(0, growth + MARGIN);
+  if (tray.offsetHeight > height) pressed?.scrollIntoView({ block: "nearest" });
+  height = tray.offsetHeight;
 }).observe(tray);
 
 /** @param {HTMLElement} [sheet] One that would hide the list, and so holds it while it is open. */
