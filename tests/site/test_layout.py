@@ -1,5 +1,7 @@
 """The controls and their picture stay together, on a laptop and on a phone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,6 +15,12 @@ OVERLAPPED = """(nodes, cover) => {
   const meets = (b) =>
     a.left < b.right && b.left < a.right && a.top < b.bottom - 0.5 && b.top < a.bottom - 0.5;
   return nodes.filter((node) => meets(node.getBoundingClientRect())).map((node) => node.outerHTML);
+}"""
+# Notes the next event of a type. It first lets a script's scroll be drawn, and send its events.
+LISTEN = """async (type) => {
+  for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+  window.heard = false;
+  addEventListener(type, () => (window.heard = true), { once: true });
 }"""
 
 
@@ -112,8 +120,10 @@ def test_a_scroll_may_start_on_a_slider_and_a_slide_moves_it(touch_tab):
     slider = tab.page.get_by_role("slider", name="Sun direction")
     finger = tab.page.context.new_cdp_session(tab.page)
 
-    def swipe(start, across, down):
+    def swipe(start, across, down, until):
+        """Gives the setting, and how far the page has moved, once it has heard that event."""
         slider.evaluate("(slider) => slider.scrollIntoView({ block: 'center' })")
+        tab.page.evaluate(LISTEN, until)
         box, top = slider.bounding_box(), tab.page.evaluate("scrollY")
         assert box["height"] >= 44
         x, y = box["x"] + start * box["width"], box["y"] + box["height"] / 2
@@ -121,13 +131,15 @@ def test_a_scroll_may_start_on_a_slider_and_a_slide_moves_it(touch_tab):
             point = {"x": x + across * k / 6, "y": y + down * k / 6}
             finger.send("Input.dispatchTouchEvent", {"type": type, "touchPoints": [point]})
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        return float(tab.options().get("sun_azimuth", 0)), tab.page.evaluate("scrollY") - top
+        tab.page.wait_for_function("() => window.heard")
+        return tab.page.input_value("#control-sun_azimuth"), tab.page.evaluate("scrollY") - top
 
     for start in (0.85, 0.5):  # on the track, and on the thumb
-        value, scrolled = swipe(start, 12, -120)
-        assert (value, slider.input_value()) == (0, "0") and scrolled > 50
-    value, _ = swipe(0.5, 90, 5)
-    assert value == pytest.approx(95, abs=15)
+        value, scrolled = swipe(start, 12, -120, until="scrollend")
+        assert (value, slider.input_value()) == ("0", "0") and scrolled > 50
+    value, _ = swipe(0.5, 90, 5, until="touchend")
+    assert float(value) == pytest.approx(95, abs=15)
+    expect(tab.page).to_have_url(re.compile(f"sun_azimuth={value}(&|$)"))
 
 
 def test_a_tap_on_a_sliders_track_moves_it_there(touch_tab):
