@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import pyrt
 from bench import startup
 from pyrt.library.demos import DEMOS
-from tests.site.visitor import MARBLE, decode
+from tests.site.visitor import MARBLE, PATIENCE_MS, SMALL, decode
 
 PYTHON = "**/worker.pack"
 # Pauses after the first sample, and lists every count of samples that the canvas shows.
@@ -19,6 +19,12 @@ new MutationObserver(([{ target }]) => {
 }).observe(document, { subtree: true, attributeFilter: ["data-samples"] });"""
 
 PAUSE_AT_ONCE = 'addEventListener("pageready", () => document.querySelector(".pause").click())'
+# Opens and closes a picture of one tile, and keeps only a weak reference to its sums.
+DRAW = """(pixels) => {
+  const tiles = early.pool.open({ pixels, tile: pixels, workers: 1 });
+  window.drawn = new WeakRef(tiles.sums()[0]);
+  tiles.close();
+}"""
 
 
 def desktop(name, samples):
@@ -100,6 +106,37 @@ def test_the_kernel_comes_once_and_waits_for_no_script(new_tab):
     tab.page.unroute("**/main-*.js")
     assert tab.wait().data("samples") == "2" and len(kernels) == 1
     assert tab.errors == []
+
+
+def before_the_scripts(new_tab):
+    """A tab that has only what its head has begun, until its script is unrouted."""
+    tab = new_tab()
+    tab.page.route("**/main-*.js", lambda route: None)
+    tab.page.goto(f"{tab.home}{MARBLE}?denoise=true&workers=1", wait_until="commit")
+    tab.page.wait_for_function("() => window.early")
+    return tab
+
+
+def test_tiles_serve_the_next_picture_of_their_size_and_are_freed_by_another_size(new_tab):
+    page = before_the_scripts(new_tab).page
+    page.evaluate(DRAW, 64)
+    first = page.evaluate_handle("drawn")
+    page.evaluate(DRAW, 64)
+    page.request_gc()
+    assert page.evaluate("(first) => first.deref() && first.deref() === drawn.deref()", first)
+    page.evaluate(DRAW, 48)
+    page.request_gc()
+    assert page.evaluate("(first) => !first.deref() && Boolean(drawn.deref())", first)
+
+
+def test_the_heads_workers_end_if_the_picture_needs_python_after_all(new_tab):
+    tab = before_the_scripts(new_tab)
+    (worker,) = tab.page.workers or [tab.page.wait_for_event("worker")]
+    # As when a reload has come too early for the last change of a setting.
+    tab.page.evaluate(f"history.replaceState(null, '', '?{SMALL}')")
+    with worker.expect_event("close", timeout=PATIENCE_MS):
+        tab.page.unroute("**/main-*.js")
+    assert tab.wait().size() == (96, 54) and tab.errors == []
 
 
 def test_other_settings_wait_for_python_and_its_failure_is_shown(new_tab):
