@@ -9,7 +9,8 @@ Its entry points take the place of the plain `develop`, and borrow bindings that
 
 from __future__ import annotations
 
-from ..codegen.shader.printer import Shader, members
+from ..codegen.shader.body import function_name, members
+from ..codegen.shader.printer import Shader
 from ..ir.graph import Function
 from .denoiser import FilterGraphs
 
@@ -83,9 +84,9 @@ def entries(shader: Shader, graphs: FilterGraphs, group: int) -> str:
     return _FRAME.format(
         layers=graphs.layers,
         group=group,
-        separate=shader.function(graphs.separate),
-        blend=shader.function(blend),
-        combine=shader.function(graphs.combine),
+        separate=function_name(shader, graphs.separate),
+        blend=function_name(shader, blend),
+        combine=function_name(shader, graphs.combine),
         quads=size // 4,
         sums=numbers("total", graphs.channels),
         store=" ".join(

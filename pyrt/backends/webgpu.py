@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..codegen.shader.body import function_name, members, result_type
 from ..codegen.shader.dialects import WGSL
 from ..codegen.shader.printer import Shader
 from ..images.denoising import blank_layers
@@ -84,7 +85,7 @@ fn develop(@builtin(global_invocation_id) thread: vec3u) {{
 }}
 """
 _BOUNCES = """
-    for (var depth = 1u; path.r0 && depth < {depth}u; depth++) {{
+    for (var depth = 1u; {alive} && depth < {depth}u; depth++) {{
       let next = {bounce}({columns}sample, depth);
       path = {type}({members});
       {gather}
@@ -183,27 +184,29 @@ def _outputs(step: TracedStep) -> tuple[Node, ...]:
 def _print(program: Program) -> str:
     shader, bounces = _shader_for(program.layout), ""
     spawn = Function("spawn", (program.pixel, program.sample), _outputs(program.spawn))
-    gather = "noted |= path.r1;"
+    names = members(spawn)
+    alive, faults, *rest = (f"path.{name}" for name in names)
+    gather = f"noted |= {faults};"
     for quad in range(program.channels // 4):
-        light = ", ".join(f"path.r{2 + 4 * quad + k}" for k in range(4))
+        light = ", ".join(rest[4 * quad : 4 * quad + 4])
         gather += f" total[{quad}] += vec4f({light});"
     if program.bounce:
         params = (*program.columns, program.sample, program.depth)
-        members = range(len(spawn.outputs))
         bounces = _BOUNCES.format(
+            alive=alive,
             depth=program.max_depth,
-            bounce=shader.function(Function("bounce", params, _outputs(program.bounce))),
-            columns="".join(f"path.r{k}, " for k in members[2 + program.channels :]),
+            bounce=function_name(shader, Function("bounce", params, _outputs(program.bounce))),
+            columns="".join(f"{column}, " for column in rest[program.channels :]),
             gather=gather,
-            type=shader.result_type(spawn),
-            members=", ".join(f"next.r{k}" for k in members),
+            type=result_type(shader, spawn),
+            members=", ".join(f"next.{name}" for name in names),
         )
     frame = _FRAME.format(
         group=GROUP,
         run=RUN,
         quads=program.channels // 4,
         gather=gather,
-        spawn=shader.function(spawn),
+        spawn=function_name(shader, spawn),
         bounces=bounces,
         cut_short=CUT_SHORT,
     )
@@ -213,5 +216,5 @@ def _print(program: Program) -> str:
         totals, samples = [variable(F32) for _ in range(3)], variable(U32)
         shown = program.tone.packed([Tracer(total) / Tracer(samples) for total in totals])
         pixel = Function("pixel", (*totals, samples), [lift(shown, U32)])
-        frame += _DEVELOP.format(group=GROUP, pixel=shader.function(pixel))
+        frame += _DEVELOP.format(group=GROUP, pixel=function_name(shader, pixel))
     return "\n\n".join([*shader.definitions, frame])

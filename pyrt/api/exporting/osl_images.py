@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...codegen.shader.body import function_name
 from ...codegen.shader.printer import Shader
 from ...images.texels import ImageSampler, Texels
 from ...ir.graph import Function, variable
@@ -39,7 +40,7 @@ def define_image(samplers: Samplers, shader: Shader, function: str, image: Image
             return _JOINED.format(f"c{2 * picture}.{axis}", f"c{2 * picture + 1}.{axis}")
         return f"c{picture}.{axis}"
 
-    decode = shader.function(_FROM_SRGB) + "({})" if image.srgb else "{}"
+    decode = function_name(shader, _FROM_SRGB) + "({})" if image.srgb else "{}"
     parts = [decode.format(channel(0, axis)) for axis in "rgb"]
     alpha = channel(1, "r") if texels.has_alpha else "1.0"
     lines.append(f"return float4({', '.join(parts)}, {alpha});")

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from ...codegen.shader.body import Body, invoke
 from ...codegen.shader.constants import define_table, elements
 from ...codegen.shader.dialects import GLSL, Dialect
 from ...codegen.shader.names import Names, commented, identifier
-from ...codegen.shader.printer import Body, Shader, Typed, invoke, literal
+from ...codegen.shader.printer import Shader, Typed, literal
 from ...codegen.shader.storage import StoredTables
 from ...images.texels import ImageSampler
 from ...ir.graph import Node, Table, walk_calls
