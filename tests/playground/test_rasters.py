@@ -72,7 +72,8 @@ def test_a_displaced_plane_is_exported_as_its_mesh(playground):
 def test_on_a_phone_an_exports_note_replaces_the_last_and_covers_no_button(playground):
     playground.page.set_viewport_size({"width": 375, "height": 667})
     assert playground.run(CODE) == "done"
-    playground.button("Export").click()
+    for sheet in ("Open", "Export"):  # by keyboard, the second opens before the first has closed
+        playground.button(sheet).press("Enter")
     playground.export("Godot shader")
     playground.page.wait_for_timeout(1100)  # a note that has only just come is kept
     assert playground.export("Lit Three.js")[0] == "texture_threejs-lit.zip"
@@ -82,6 +83,7 @@ def test_on_a_phone_an_exports_note_replaces_the_last_and_covers_no_button(playg
     pressed = playground.button("Lit Three.js").bounding_box()
     assert pressed["y"] + pressed["height"] <= playground.tray.bounding_box()["y"]
     assert playground.button("Close").bounding_box()["y"] > 0
+    assert playground.page.locator("#export .tray").count() == 1
     contents = playground.page.locator("#export .contents")
     contents.evaluate("(contents) => contents.scrollTo(0, 0)")
     box, note = contents.bounding_box(), playground.tray.bounding_box()

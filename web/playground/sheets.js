@@ -29,9 +29,10 @@ export function sheets(main, parts, signal) {
   sharing(find(main, "#share"), desk);
   whenOpened(find(main, "#export"), exporting(find(main, "#export"), parts));
   for (const sheet of [find(main, "#export"), find(main, "#open")]) {
-    sheet.addEventListener("beforetoggle", ({ newState }) =>
-      placeTray(newState === "open" ? sheet : undefined),
-    );
+    sheet.addEventListener("beforetoggle", ({ newState }) => {
+      if (newState === "open") placeTray(sheet);
+      else if (sheet.querySelector(".tray")) placeTray(); // the next sheet may have taken it
+    });
   }
   signal.addEventListener("abort", () => placeTray());
 }
