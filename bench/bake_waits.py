@@ -25,7 +25,7 @@ from tools.environment import ROOT
 from .common import print_table
 from .release import COMMIT, released, run
 
-SIDE, CHECKED = 2048, 2**16
+SIDE, CHECKED = 2048, 2**18
 
 
 def seconds(tree: Path, name: str, *flags: str) -> float:

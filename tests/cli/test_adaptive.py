@@ -71,6 +71,27 @@ def test_edges_and_creases_are_as_good_as_with_16_samples(backend, paths):
         )
 
 
+def test_an_error_too_small_for_8_bits_still_does_not_grow():
+    def haze(p):
+        return 0.5 + 0.25 * abs(Simplex(frequency=6)(p))
+
+    found, usual, right = (baked(haze, backend="native", samples=n).values for n in (None, 16, 233))
+    assert error(found, right) < error(usual, right) < 0.05
+
+
+def test_a_faint_maps_few_edges_get_samples_and_a_rough_map_does_not_hide_them(paths):
+    def texture(p):
+        spots = Simplex(frequency=2)(p) > 0.5
+        return pyrt.PBR(0.5 + 0.4 * Simplex(frequency=30)(p), roughness=0.5 + 0.01 * spots)
+
+    found, usual, right = (
+        baked(texture, ["color", "roughness"], "native", samples=n) for n in (None, 16, 233)
+    )
+    assert sum(paths[:-2]) < 7 * SIDE**2
+    for kind, own in found.items():
+        assert error(own.values, right[kind].values) < error(usual[kind].values, right[kind].values)
+
+
 def _beside_a_peak(p):
     spots = Simplex(frequency=9)(p) > 0.1
     return np.where(spots, np.where(p.x > 0, 50.0, 0.5), 0.0)

@@ -23,7 +23,7 @@ from ...maths.functions import mix
 from ...shading.materials import Diffuse
 from . import adaptive, cubature
 from .adaptive.ranking import Channel, ranked, with_gaps
-from .adaptive.sampling import Sampler
+from .adaptive.sampling import Resampler
 from .canvas import Canvas
 from .displacement import DisplacedMesh, displaced
 from .engines import ENGINES, ORM
@@ -187,7 +187,7 @@ class Baker:
         with pool(self.settings.workers) as threads:
             ranks = ranked(centres, channels, threads)
             ranks = ranks if covered is None else with_gaps(ranks, covered)
-            sample = Sampler(driver, job, runs, threads, within)
+            sample = Resampler(driver, job, runs, threads, within)
             rules = cubature.choices(any(spec.stepped for spec in specs))
             adaptive.Refiner(centres, ranks, channels, sample, threads).run(rules)
         if self.progress:
@@ -207,9 +207,7 @@ class Baker:
                 found = min(float(x.min()) for x in own), max(float(x.max()) for x in own)
                 black, white = (spec.kind == "height" and self.settings.levels) or found
                 curve, gain = "plain", 1 / (white - black or 1)  # these have any range
-            # Rounding to 8 bits adds 0.29 levels. A height's file has 16.
-            negligible = 0.02 if spec.kind == "height" else 0.07
-            yield from [Channel(k, curve, black, gain, negligible)] * spec.depth
+            yield from [Channel(k, curve, black, gain)] * spec.depth
 
     def _map(self, spec: MapSpec, means: Floats) -> Map:
         kind = spec.kind

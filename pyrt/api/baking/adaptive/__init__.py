@@ -25,7 +25,7 @@ from . import trial
 from .ranking import EDGE, REACH, VISIBLE, Channel, Indices, Ranks, bands, beyond_centre, rank_of
 
 # Each channel's means in some texels. It is told what share of the bake that work spans.
-Sample = Callable[[Indices, Rule, tuple[float, float]], Floats]
+Means = Callable[[Indices, Rule, tuple[float, float]], Floats]
 
 FEWEST_TEXELS = 2**19  # in a smaller map the trial would cost what it saves
 CENTRES, _TRIED, _SAMPLED = 0.15, 0.2, 0.99  # the shares of the work after steps 1, 3 and 4
@@ -47,7 +47,7 @@ class Refiner:
         centres: Floats,
         ranks: Ranks,
         channels: Sequence[Channel],
-        sample: Sample,
+        sample: Means,
         threads: Executor,
     ) -> None:
         self._centres, self._runs = centres, centres.reshape(len(centres), -1, copy=False)

@@ -14,10 +14,13 @@ from ....images.filters import Floats
 Indices = NDArray[np.intp]
 Ranks = NDArray[np.uint8]
 
-RANKS = 24  # each is √2 times as rough as the one before
+RANKS = 32  # each is √2 times as rough as the one before
 EDGE = RANKS  # for a texel that lacks neighbours, and gets the usual samples. A gap is next.
 REACH = 2
 VISIBLE = 2.0  # in levels of 255
+_SMOOTH = 0.125  # the roughness of the first rank
+_FAINT = 0.5  # a map with less roughness than this is not magnified further
+_SURVEYED = 61  # one row and one column in so many give a whole map's roughness
 _KNEE = 32
 _BAND = 2**17  # texels at a time
 
@@ -29,7 +32,6 @@ class Channel(NamedTuple):
     curve: str  # "color", "slope" or "plain"
     black: float
     gain: float  # what takes it from `black` to 1
-    negligible: float  # a root-mean-square error, in levels of 255
 
     @np.errstate(all="ignore")
     def levels(self, values: Floats) -> Floats:
@@ -49,22 +51,45 @@ class Channel(NamedTuple):
 def ranked(centres: Floats, channels: Sequence[Channel], threads: Executor) -> Ranks:
     """Each texel's rank. `centres` has the shape (channels, rows, columns)."""
     ranks = np.full(centres.shape[1:], EDGE, np.uint8)
+    if not (cut := bands(ranks)):
+        return ranks
+    weights = _weights(centres, channels)
 
     @np.errstate(all="ignore")
     def rank(band: slice) -> None:
         wide, inner = centres[:, band.start - REACH : band.stop + REACH], ranks[band, REACH:-REACH]
-        roughness = np.ones(inner.shape, np.float32)  # less than one level is as good as smooth
-        for plane, channel in zip(map(np.ascontiguousarray, wide), channels, strict=True):
+        squares = np.full(inner.shape, _SMOOTH**2, np.float32)
+        planes = map(np.ascontiguousarray, wide)
+        for plane, channel, weight in zip(planes, channels, weights, strict=True):
             if plane.min() < plane.max():
-                np.fmax(roughness, _roughness(channel.levels(plane)), out=roughness)
-        inner[...] = np.minimum(rank_of(roughness), RANKS - 1)
+                own = _roughness(channel.levels(plane))
+                squares += np.multiply(np.square(own, out=own), weight, out=own)
+        inner[...] = np.fmin(rank_of(np.sqrt(squares)), RANKS - 1)
 
-    list(threads.map(rank, bands(ranks)))
+    list(threads.map(rank, cut))
     return ranks
 
 
+@np.errstate(all="ignore")
+def _weights(centres: Floats, channels: Sequence[Channel]) -> Floats:
+    """For each channel's squared roughness. They make all maps as rough as the roughest.
+
+    Each map has a goal of its own. A faint map's few rough texels would otherwise be lost among
+    the ranks of a strong one, where the trial seldom meets them.
+    """
+
+    def mean_square(plane: Floats, channel: Channel) -> float:
+        lines = plane[::_SURVEYED].T, plane[:, ::_SURVEYED]
+        return max(float(np.mean(_fourth_differences(channel.levels(x)) ** 2)) for x in lines)
+
+    maps = [channel.map for channel in channels]
+    by_map = np.bincount(maps, list(map(mean_square, centres, channels))) / np.bincount(maps)
+    squares = np.fmax(by_map[maps], _FAINT**2)
+    return np.asarray(squares.max() / squares, np.float32)
+
+
 def rank_of(levels: Floats) -> Floats:
-    return 2 * np.log2(levels)
+    return np.asarray(2 * np.log2(levels / _SMOOTH), np.float32)
 
 
 def bands(ranks: Ranks) -> list[slice]:
@@ -75,17 +100,18 @@ def bands(ranks: Ranks) -> list[slice]:
 
 
 def _roughness(levels: Floats) -> Floats:
-    """The larger fourth difference, across or upward. It is 0 for a cubic. The rim is dropped."""
-
-    def along(x: Floats) -> Floats:
-        bends = x[2:] + x[:-2]
-        bends -= 2 * x[1:-1]
-        found = bends[2:] + bends[:-2]
-        found -= 2 * bends[1:-1]
-        return np.abs(found, out=found)
-
+    """The larger fourth difference, across or upward. The rim is dropped."""
     inner = slice(REACH, -REACH)
-    return np.maximum(along(levels[:, inner]), along(levels[inner].T).T)
+    return np.maximum(_fourth_differences(levels[:, inner]), _fourth_differences(levels[inner].T).T)
+
+
+def _fourth_differences(x: Floats) -> Floats:
+    """Their sizes, down each column. They are 0 for a cubic."""
+    bends = x[2:] + x[:-2]
+    bends -= 2 * x[1:-1]
+    found = bends[2:] + bends[:-2]
+    found -= 2 * bends[1:-1]
+    return np.abs(found, out=found)
 
 
 def with_gaps(ranks: Ranks, covered: Indices) -> Ranks:

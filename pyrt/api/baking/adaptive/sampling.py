@@ -16,7 +16,7 @@ from ..job import BakeJob
 from .ranking import Indices
 
 
-class Sampler:
+class Resampler:
     """`runs` holds each channel's texels. `within` gives the progress for a share of the bake."""
 
     def __init__(

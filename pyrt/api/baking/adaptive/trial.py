@@ -14,6 +14,7 @@ from .ranking import RANKS, VISIBLE, Channel, Indices, Ranks, beyond_centre
 
 _WORST = 1.2  # times the usual mean square error, in any one rank
 _TRIAL, _TRIAL_OF_A_RANK = 8192, 384  # texels
+_NEGLIGIBLE = 255 / 65535  # one step of a 16-bit file, in levels of 255
 _MARGIN = 0.8  # of the mean square error, since the trial only estimates it
 
 
@@ -27,7 +28,7 @@ def chosen_rules(
 ) -> list[Rule]:
     """One of the `rules` for each rank. `by_row` counts each rank in each row."""
     errors = _errors(rules, centres, _tried(ranks, by_row), channels, sample)
-    return _cheapest(rules, errors, by_row.sum(axis=0)[:RANKS], channels)
+    return _cheapest(rules, errors, by_row.sum(axis=0)[:RANKS])
 
 
 def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
@@ -74,20 +75,18 @@ def _errors(
     return np.array([of_rank @ each @ (of_map / of_map.sum(axis=0)) for each in squares])
 
 
-def _cheapest(
-    rules: Sequence[Rule], errors: Doubles, sizes: Indices, channels: Sequence[Channel]
-) -> list[Rule]:
+def _cheapest(rules: Sequence[Rule], errors: Doubles, sizes: Indices) -> list[Rule]:
     """A rule for each rank. It keeps making the step that gains most for its cost."""
     usual = errors[rules.index(cubature.even(USUAL_SAMPLES))]
     # No rank may be visibly worse, however much better the others are.
     passes = np.all(errors <= np.maximum(_WORST * usual, VISIBLE**2 / 4), axis=2)
     chosen, each = passes.argmax(axis=0), np.arange(len(sizes))
     shares, costs = sizes / max(sizes.sum(), 1), np.outer([rule.cost for rule in rules], sizes)
-    negligible = list({channel.map: channel.negligible for channel in channels}.values())
-    goal = np.maximum(shares @ usual, np.square(negligible))
+    goal = np.maximum(shares @ usual, _NEGLIGIBLE**2)
     errors = errors * shares[:, None] / (_MARGIN * goal)
     while np.any(short := (now := errors[chosen, each]).sum(axis=0) > 1):
-        gains, more = (now - errors) @ short, costs - costs[chosen, each]
+        gains = np.minimum(now - errors, now.sum(axis=0) - 1) @ short  # none beyond the goal
+        more = costs - costs[chosen, each]
         worth = np.divide(gains, more, out=np.zeros_like(gains), where=passes & (more > 0))
         if not worth.max() > 0:
             break
