@@ -21,6 +21,7 @@ from . import inputs
 PathLike = str | os.PathLike[str]
 Stamp = tuple[int, ...] | None  # None where there is no plain file
 _COMMAND = os.path.join(PACKAGE, "cli", "")
+_DOUBTFUL = '"*:<>?\\|'  # in a name on Windows, and on many memory cards
 IN_BROWSER = sys.platform == "emscripten"
 
 
@@ -62,8 +63,8 @@ def stamp(path: PathLike) -> Stamp:
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _spare(target: Path) -> Path:
-    return target.with_name(f".pyrt-{os.urandom(8).hex()}.tmp")
+def _spare(target: Path, marks: str = "") -> Path:
+    return target.with_name(f".pyrt-{os.urandom(8).hex()}{marks}.tmp")
 
 
 def is_spare(path: str) -> bool:
@@ -93,10 +94,17 @@ def check_writable(path: PathLike, formats: Sequence[str] | None = None) -> Path
             raise ValueError(f"Cannot write {path}: there is no folder {path.parent}.")
         if path.exists():
             path.open("ab").close()
-        trial = _spare(path.resolve())  # under its own name, a viewer could find an empty file
-        place = f" in the folder {trial.parent}. Choose another folder"
-        trial.touch(exist_ok=False)
-        trial.unlink()
+        # Under its own name, a viewer could find an empty file. So the marks that a file system
+        # may forbid are tried in a hidden one.
+        target = path.resolve()
+        marks = "".join(sorted(set(target.name).intersection(_DOUBTFUL)))
+        trials = {_spare(target): f" in the folder {target.parent}. Choose another folder"}
+        if marks:
+            trials[_spare(target, marks)] = f". Choose a name without {' '.join(marks)}"
+        for trial in trials:
+            place = trials[trial]
+            trial.touch(exist_ok=False)
+            trial.unlink()
     except OSError as error:
         raise ValueError(f"Cannot write {path}: {error.strerror}{place}.") from None
     return path

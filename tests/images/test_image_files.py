@@ -1,5 +1,6 @@
 """Image files as other programs write them, and as they go wrong."""
 
+import errno
 import io
 import os
 import struct
@@ -13,6 +14,7 @@ import pytest
 
 import pyrt
 from pyrt.cli import main
+from pyrt.images.files import check_writable
 
 RGBA = np.random.default_rng(3).integers(1, 256, (6, 10, 4), np.uint8)
 
@@ -178,6 +180,22 @@ def test_a_missing_file_is_named_with_its_likely_spelling(tmp_path):
         pyrt.ImageTexture(tmp_path / "logo.png")
     with pytest.raises(ValueError, match=r"pipe\.png: it is a folder, or not a plain file"):
         pyrt.ImageTexture(tmp_path / "pipe.png")
+
+
+def test_a_name_that_the_file_system_forbids_is_refused_before_the_work(tmp_path, monkeypatch):
+    def as_on_windows(path, *flags):
+        if "?" in os.fspath(path):
+            raise OSError(errno.EINVAL, "Invalid argument")
+        return opened(path, *flags)
+
+    assert check_writable(tmp_path / "why?.png") == tmp_path / "why?.png"
+    opened = os.open
+    monkeypatch.setattr(os, "open", as_on_windows)
+    with pytest.raises(
+        ValueError, match=r"why\?\.png: Invalid argument\. Choose a name without \?"
+    ):
+        check_writable(tmp_path / "why?.png")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.filterwarnings("error")
