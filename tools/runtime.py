@@ -102,36 +102,33 @@ def _pack_trimesh(folder: Path) -> None:
                     archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
 
 
-def _pack(tree: Path) -> bytes:
-    """The gzip of a line of JSON, [[path, size], …], and then those files' bytes.
+def _pack(tree: Path, pattern: str = "*", rest: bytes = b"") -> bytes:
+    """The gzip of a line of JSON, [[path, size], …], then those files' bytes, and the `rest`.
 
     The browser inflates that natively, where a zip would be unpacked by Python as it starts.
     """
-    files = sorted(file for file in tree.rglob("*") if file.is_file() and file.suffix != ".py")
+    files = sorted(file for file in tree.rglob(pattern) if file.is_file() and file.suffix != ".py")
     index = [(file.relative_to(tree).as_posix(), file.stat().st_size) for file in files]
-    parts = [json.dumps(index).encode(), b"\n", *(file.read_bytes() for file in files)]
+    parts = [json.dumps(index).encode(), b"\n", *(file.read_bytes() for file in files), rest]
     return gzip.compress(b"".join(parts), mtime=0)
 
 
 def _build_wheel(folder: Path) -> None:
-    """The project's wheel, with Pyodide's bytecode added so that importing it compiles nothing.
+    """A pack of Pyodide's bytecode, so that importing compiles nothing, and then the wheel.
 
-    It is gzipped whole, which is far smaller than file by file, and which the browser undoes.
+    The wheel is gzipped whole, which is far smaller than file by file. It does not hold the
+    bytecode, since micropip takes its time over each file.
     """
     with tempfile.TemporaryDirectory() as scratch:
         built = next(WheelBuilder(str(ROOT)).build(directory=scratch, versions=["standard"]))
         wheel, tree = Path(built), Path(scratch, "tree")
         _extract(wheel, tree)
         node(COMPILER, tree, "wheel")
-        with zipfile.ZipFile(wheel) as sources:
-            files = {name: sources.read(name) for name in sources.namelist()}
-        files |= {
-            x.relative_to(tree).as_posix(): x.read_bytes() for x in sorted(tree.rglob("*.pyc"))
-        }
-    with zipfile.ZipFile(whole := io.BytesIO(), "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
-    (folder / f"{wheel.name}.pack").write_bytes(gzip.compress(whole.getvalue(), mtime=0))
+        whole = io.BytesIO()
+        with zipfile.ZipFile(wheel) as sources, zipfile.ZipFile(whole, "w") as archive:
+            for name in sources.namelist():
+                archive.writestr(zipfile.ZipInfo(name), sources.read(name))
+        (folder / f"{wheel.name}.pack").write_bytes(_pack(tree, "*.pyc", whole.getvalue()))
 
 
 def _extract(archive: Path, folder: Path) -> None:

@@ -3,6 +3,7 @@
 // They are bundled, because in a data: worker WebKit can import no module but a data: one.
 import { loadPyodide } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { inflate } from "./download.js";
 
 // Pyodide insists on an address for its files. Nothing is ever requested from this one.
 const NOWHERE = "pyrt:/runtime/";
@@ -33,7 +34,9 @@ export async function boot(file) {
       lockFileContents: lock,
       createPyodideModule,
       env: { PYTHONPATH: library },
-      fsInit: async (fs) => unpack(await file("stdlib"), fs, library),
+      fsInit: async (fs) => {
+        unpack(await file("stdlib"), fs, library);
+      },
     }),
   );
 
@@ -42,7 +45,9 @@ export async function boot(file) {
   unpack(await file("packages"), pyodide.FS, `${library}/site-packages`);
   pyodide.pyimport("importlib").invalidate_caches();
   const { name, bytes } = await file("wheel");
-  pyodide.FS.writeFile(`/tmp/${name}`, new Uint8Array(bytes));
+  const pack = await inflate(new Response(bytes)).arrayBuffer();
+  const wheel = unpack(pack, pyodide.FS, `${library}/site-packages`); // its bytecode comes first
+  pyodide.FS.writeFile(`/tmp/${name}`, wheel, { canOwn: true });
   await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${name}`, { deps: false });
   return pyodide;
 }
@@ -87,6 +92,7 @@ async function withInterpreter(module, load) {
  * @param {ArrayBuffer} pack
  * @param {import("pyodide").PyodideAPI["FS"]} fs
  * @param {string} folder
+ * @returns {Uint8Array} What follows its files.
  */
 function unpack(pack, fs, folder) {
   const bytes = new Uint8Array(pack);
@@ -97,4 +103,5 @@ function unpack(pack, fs, folder) {
     fs.writeFile(path, bytes.subarray(offset, offset + size), { canOwn: true });
     offset += size;
   }
+  return bytes.subarray(offset);
 }

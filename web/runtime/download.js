@@ -14,7 +14,8 @@ const STALL_SECONDS = 15;
  * @property {WebAssembly.Module} interpreter
  * @property {ArrayBuffer} stdlib
  * @property {ArrayBuffer} packages
- * @property {{name: string, bytes: ArrayBuffer}} wheel
+ * @property {{name: string, bytes: ArrayBuffer}} wheel Still gzipped, for the worker to inflate:
+ *   in the page that would hold up the first render's tiles.
  * @property {import("pyodide").Lockfile} lock
  *
  * @typedef {Exclude<keyof Files, "lock">} Name
@@ -29,7 +30,7 @@ const READERS = {
   packages: (response) => inflate(response).arrayBuffer(),
   wheel: async (response, name) => ({
     name: name.replace(/\.pack$/, ""),
-    bytes: await inflate(response).arrayBuffer(),
+    bytes: await response.arrayBuffer(),
   }),
 };
 
