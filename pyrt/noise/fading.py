@@ -37,6 +37,7 @@ _STEADY = Function("steady", [_given := variable(F32)], [_given])
 _TILT = Function("tilt", [_given], [_given])
 # The footprints between which an octave fades, about as its mean over the pixel does.
 _WHOLE, _GONE = 0.25, 1.0
+_BRISK = 4.0  # that suits a noise whose slope is so many deviations a cell, as Simplex's is
 _BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show for longer
 _STEEPEST = 1e30
 _FAR = 1e3  # a footprint at which nothing is left of any noise
@@ -98,6 +99,13 @@ def unfaded(roots: Sequence[Node]) -> list[Node]:
 
 def all_faded(roots: Sequence[Node]) -> list[Node]:
     return unmarked(roots, dict.fromkeys(filter(is_footprint, walk(roots)), lift(_FAR)))
+
+
+def pace(distribution: Distribution) -> float:
+    """What a noise's footprint is scaled by. One that changes slowly shows for longer."""
+    if not distribution.slope:
+        return _BLOCKY
+    return round(min(distribution.slope / distribution.deviation / _BRISK, 1.0), 1)
 
 
 def kept(span: Field) -> Field:
@@ -190,15 +198,16 @@ def faded(value: Field, distribution: Distribution, cells: Sequence[Field]) -> F
     """The value of a noise at a point that is given in its cells."""
     if not fades(cells):
         return value
-    span = footprint(cells) * (1.0 if distribution.slope else _BLOCKY)
-    return _faded(value, distribution, span, cells)
+    return _faded(value, distribution, footprint(cells) * pace(distribution), cells)
 
 
 def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequence[Field]) -> Field:
     share, slope, deviation = kept(span), distribution.slope, distribution.deviation
     rest, lost = toward(distribution.mean, value, share), np.sqrt(1 - share * share)
-    # A uniform distribution is √12 deviations wide.
-    change = slope * np.minimum(span, 1.0) if slope else 12**0.5 * deviation * (1 - share)
+    if slope:
+        change = slope / pace(distribution) * np.minimum(span, 1.0)
+    else:
+        change = 12**0.5 * deviation * (1 - share)  # a uniform distribution's width
     remainder = Remainder(deviation * lost, slope * lost if slope else 0.0, change)
     if distribution.is_bell:
         return remainder.added(rest, distribution, distribution.bounds, cells)

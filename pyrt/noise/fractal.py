@@ -16,7 +16,7 @@ from ..tracing.control import loop
 from ..tracing.tracer import is_traced
 from .basis import Basis, limited
 from .distribution import normal
-from .fading import Remainder, fades, footprint, kept, toward
+from .fading import Remainder, fades, footprint, kept, pace, toward
 
 Noise: TypeAlias = Callable[..., Field]
 Shape: TypeAlias = Callable[[Field], Field]  # what is made of a noise's value, from 0 to 1
@@ -202,16 +202,19 @@ def _faded_sum(
     """Each octave fades to its mean. What they lose adds up to one nearly normal remainder."""
     own, cells = basis._distribution(len(p)), basis._place(p)[0]
     mean, deviation, slope = own.shaped(shape) if shape else (own.mean, own.deviation, own.slope)
-    span = footprint(cells)
-    total, weights = octaves.sum(lambda finer, n: toward(mean, layer(finer, n), kept(span * finer)))
+    width, slower = footprint(cells), pace(own)
+
+    def span(finer: Field) -> Field:
+        return width * (slower * finer)
 
     def lost(finer: Field) -> Field:
-        return 1 - np.square(kept(span * finer))
+        return 1 - np.square(kept(span(finer)))
 
+    total, weights = octaves.sum(lambda finer, n: toward(mean, layer(finer, n), kept(span(finer))))
     remainder = Remainder(
         deviation * octaves.deviation(lost),
         slope * octaves.deviation(lambda finer: finer * finer * lost(finer)),
-        slope * octaves.deviation(lambda finer: np.square(np.minimum(span * finer, 1.0))),
+        slope / slower * octaves.deviation(lambda finer: np.square(np.minimum(span(finer), 1.0))),
     )
     bounds = [weights * end for end in ((0.0, 1.0) if shape else own.bounds)]
     return remainder.added(total, normal(), bounds, cells), weights

@@ -1,5 +1,7 @@
 """An exported shader's pixel, run by the interpreter, against the mean of many samples on NumPy."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -274,6 +276,30 @@ def test_no_uniform_gives_a_far_surface_another_tint():
         found = pixels(3.0, MANY, **moved).mean(axis=1)
         np.testing.assert_allclose(found, truth, rtol=0.05, atol=0.002)
     assert pixels(3.0, scale=6).std(axis=1).max() < 1e-6  # that leaves the mean, so it still fades
+
+
+def test_a_slider_keeps_the_fading_and_the_tint_as_far_as_the_shaders_comment_says():
+    head = " ".join(pyrt.export("malachite", "godot").replace("//", "").split())
+    low, high = map(float, re.search(r"bands is from (\S+) to (\S+) and seed is 0", head).groups())
+    assert low < 5 and high > 35
+    pixels = shader("malachite", colours)
+    for bands in low, 7.0, 14.0, 20.0, high:
+        found, truth = pixels(3.0, MANY, bands=bands), pixels(1.0, MANY, fade=0, bands=bands)
+        assert found.std(axis=1).max() < 1e-5
+        np.testing.assert_allclose(found.mean(axis=1), truth.mean(axis=1), rtol=0.05, atol=0.002)
+    assert pixels(3.0, bands=high + 0.1).std(axis=1).max() > 0.01
+
+
+@pytest.mark.parametrize("octaves", [1, 2])
+@pytest.mark.parametrize("basis", [noise.Simplex(), noise.Value(), pyrt.Perlin()])
+def test_each_kind_of_noise_stays_near_its_mean_over_a_pixel_of_up_to_a_cell(basis, octaves):
+    def texture(p):
+        return noise.fbm(basis, p, octaves)
+
+    pixels = shader(texture)
+    for width in 0.25, 0.5, 1.0:
+        error = np.std(supersampled(texture, width) - pixels(width))
+        assert error < 0.45 * width * pixels(width, fade=0).std() + 0.02
 
 
 def test_draws_that_miss_a_mean_by_chance_are_dealt_again():

@@ -32,6 +32,7 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
+from .courses import Limits
 from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
@@ -255,6 +256,12 @@ class Exported:
         if form.named:
             said.append("A shader knows no parts of a model, so p.part is false throughout.")
         return said
+
+    @property
+    def fading_limits(self) -> list[tuple[str, Limits]]:
+        """The uniforms outside whose limits some noise of the entries so far stops fading."""
+        limits = self._trial.own_means.limits
+        return [(x.name, limits[node]) for x in self.uniforms for node in x.nodes if node in limits]
 
     def filtered(self, own: EntryPoint) -> EntryPoint | None:
         """One of `entries`, as it is over a pixel. None if nothing in it fades."""

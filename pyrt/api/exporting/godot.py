@@ -25,7 +25,7 @@ from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .godot_files import eight_bit_png, material_files, with_deep_images_as_rasters
 from .losses import lacking, lost_hue, note_lost
 from .pixels import PIXEL
-from .text import built_in, comment, numbers, print_entries, stem
+from .text import caveats, comment, numbers, print_entries, stem
 
 if TYPE_CHECKING:
     from .on_model import OnModel
@@ -248,8 +248,7 @@ def shader(exported: Exported) -> str:
             "images must not be compressed."
             if bound
             else "Give it to a ShaderMaterial, and find its parameters in the inspector.",
-            " ".join(exported.stand_ins),
-            built_in(exported),
+            *caveats(exported),
         ),
         f"shader_type spatial;{modes}",
         "\n".join(uniforms),

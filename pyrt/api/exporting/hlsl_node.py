@@ -13,7 +13,7 @@ from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels
 from .entries import EntryPoint, Exported, Uniform
 from .losses import lacking
-from .text import Printed, built_in, comment, described, numbers, print_entries, stem
+from .text import Printed, caveats, comment, described, numbers, print_entries, stem
 
 
 class Pin(NamedTuple):
@@ -87,8 +87,7 @@ def include_file(editor: Editor, exported: Exported) -> str:
         *(on_sliders if sliders else ()),
         editor.on_images * bool(images),
         exported.model.advice if exported.model else "",
-        " ".join(exported.stand_ins),
-        built_in(exported),
+        *caveats(exported),
     )
     parts = [
         head,

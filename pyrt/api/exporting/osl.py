@@ -16,7 +16,7 @@ from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .losses import lacking
 from .osl_images import define_image, stacked_png
 from .osl_script import script
-from .text import built_in, comment, numbers, print_entries, stem
+from .text import caveats, comment, numbers, print_entries, stem
 
 _HIDDEN = 'string widget = "null"'
 # The inputs through which the mesh reaches the shader.
@@ -179,8 +179,7 @@ def shader(exported: Exported) -> str:
         "Run the .py file beside it in Blender's Text Editor. That makes the material, and puts it "
         "on the selected objects.",
         model.advice if model else "",
-        " ".join(exported.stand_ins),
-        built_in(exported),
+        *caveats(exported),
     )
     finds = [_PATHS, _FINDS] if bound else []
     parts = head, OSL.helpers_for(printed.code + main), *finds, printed.code, main

@@ -2,12 +2,13 @@
 
 That is so with a period, and when it is read at another noise's value, as malachite's bands are.
 Each seed then has a distribution of its own, which an export measures for its seed.
-While a uniform that would move that mean is not as it was exported, the noise does not fade.
+That mean follows one slider. Beyond the settings at which it is known, the noise does not fade.
 """
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,14 +30,15 @@ from ...noise.fading import (
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
+from .courses import NEAR_MEAN, Course, Limits, Values
 
 _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
-# A noise is left alone if its mean and its deviation are off by less than these, in deviations.
-_NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
+# A noise is left alone if its mean is near, and its deviation is off by less than this share.
+_NEAR_DEVIATION = 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _STEP = 0.01  # over which a point's speed is measured
-_SPANS = 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0  # footprints, each twice the last
+_SPANS = 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0  # footprints, each twice the last
 
 
 class OwnMeans:
@@ -53,6 +55,7 @@ class OwnMeans:
         self._other: dict[Node, Array] = {}  # a second value for each of a surface's attributes
         self._found: dict[Node, Node] = {}
         self._conditions: dict[Node, list[Field]] = {}  # under which each noise may fade
+        self.limits: dict[Node, Limits] = {}  # of the uniforms, within which all of them fade
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
@@ -82,22 +85,13 @@ class OwnMeans:
                     found[footprint] = found.get(footprint, True) & condition
         return found
 
-    def _is_as_exported(self, uniform: Node) -> Field:
-        """An engine may keep a default to only a few digits."""
-        given, exported = Tracer(uniform), self._known[uniform].item()
-        return (
-            given == exported
-            if _is_seed(uniform)
-            else abs(given - exported) <= 0.02 * abs(exported)
-        )
-
     def _is_for_any_surface(self, noise: Node, values: Array) -> bool:
         """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
         other = {x: self._other[x] for x in walk([noise]) if x in self._other}
         if not other:
             return True
         (found,) = evaluate(unfaded([noise]), self._known | other)
-        return bool(abs(found.mean() - values.mean()) <= _NEAR_MEAN * values.std())
+        return bool(abs(found.mean() - values.mean()) <= NEAR_MEAN * values.std())
 
     def _meet_attributes(self, noises: Sequence[Node]) -> None:
         """Only a surface knows the rest of its attributes, so each is tried at two values."""
@@ -106,24 +100,30 @@ class OwnMeans:
                 one, self._other[x] = self._random.uniform(0, 1, 2).astype(DTYPES[x.type])
                 self._known[x] = self._near[x] = self._first[x] = one
 
-    def _measure_bell(self, noise: Node, values: NDArray[np.float64]) -> None:
+    def _measure_bell(self, noise: Node, values: Values) -> None:
         usual = all_faded([noise, lift(Faded.remainder(noise).amount)])
         mean, deviation = map(float, evaluate(usual, self._first))
         if not deviation > 0:
             return
         offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
         has_few = offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS
-        is_off = offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
-        if (is_off or has_few) and not self._holds_nearby(noise, values, mean, deviation, has_few):
-            return
-        if is_off or has_few:
+        is_off = offset >= NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
+        if (is_off or has_few) and self._holds_nearby(noise, values, mean, deviation, has_few):
             # A shape is a table, so it serves only a noise that fades for no other seed.
             shape = _shape(values) if has_few else None
-            self._found[noise] = self._fitted(noise, values, round(ratio, 3), shape)
-        if has_few:
-            self._fade_only_as_exported(noise, values)
+            courses = self._courses(noise, values) if has_few else {}
+            more: Field = 0.0
+            wider: Field = 1.0
+            if is_followed := len(courses) == 1:  # two sliders' effects would not simply add up
+                ((slider, course),) = courses.items()
+                more, wider = course.followed(Tracer(slider))
+            self._found[noise] = self._fitted(noise, values, more, round(ratio, 3) * wider, shape)
+            if has_few:
+                self._fade_only_within(
+                    noise, {k: x.limits(is_followed) for k, x in courses.items()}
+                )
 
-    def _measure_swapped(self, noise: Node, values: NDArray[np.float64]) -> None:
+    def _measure_swapped(self, noise: Node, values: Values) -> None:
         own, usual = Distribution.of(values, is_bell=False), noise.args[0].attr.distribution
         least = _OTHER_SHAPE * usual.deviation
         if _distance(own, usual) <= least:
@@ -138,10 +138,11 @@ class OwnMeans:
             return
         if self._holds_nearby(noise, values, usual.mean, usual.deviation, has_few=True):
             self._found[noise] = swapped_for(noise, own)
-            self._fade_only_as_exported(noise, values)
+            courses = self._courses(noise, values).items()
+            self._fade_only_within(noise, {k: x.limits(is_followed=False) for k, x in courses})
 
     def _holds_nearby(
-        self, noise: Node, values: NDArray[np.float64], mean: float, deviation: float, has_few: bool
+        self, noise: Node, values: Values, mean: float, deviation: float, has_few: bool
     ) -> bool:
         """If a noise's point is clipped or dies away, only far places share their few cells.
 
@@ -157,10 +158,29 @@ class OwnMeans:
             self._conditions[noise] = [False]
         return False
 
-    def _fade_only_as_exported(self, noise: Node, values: NDArray[np.float64]) -> None:
-        uniforms = (x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM)
-        movers = (x for x in uniforms if _is_seed(x) or self._moves(x, noise, values))
-        self._conditions[noise] = list(map(self._is_as_exported, movers))
+    def _uniforms(self, noise: Node) -> list[Node]:
+        return [x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM]
+
+    def _courses(self, noise: Node, values: Values) -> dict[Node, Course]:
+        """For each slider that moves its mean."""
+        roots = unfaded([noise])
+
+        def at(slider: Node, setting: float) -> Values:
+            (found,) = evaluate(roots, self._known | {slider: np.float32(setting)})
+            return np.asarray(found, float)
+
+        sliders = (x for x in self._uniforms(noise) if not _is_seed(x))
+        courses = {x: Course(self._known[x].item(), values, partial(at, x)) for x in sliders}
+        return {x: course for x, course in courses.items() if course.moves_the_mean}
+
+    def _fade_only_within(self, noise: Node, sliders: Mapping[Node, Limits]) -> None:
+        """And only with the exported seed."""
+        seeds = {x: self._known[x].item() for x in self._uniforms(noise) if _is_seed(x)}
+        conditions = self._conditions[noise] = []
+        for uniform, (low, high) in {**sliders, **{x: (k, k) for x, k in seeds.items()}}.items():
+            given, others = Tracer(uniform), self.limits.get(uniform, (low, high))
+            conditions.append(given == low if low == high else (given >= low) & (given <= high))
+            self.limits[uniform] = max(low, others[0]), min(high, others[1])
 
     def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
         """How far its point usually moves among its cells in one step."""
@@ -170,16 +190,10 @@ class OwnMeans:
     def _cell_count(self, noise: Node) -> int:
         return len(np.unique(np.floor(_cells(noise, self._known)), axis=0))
 
-    def _moves(self, uniform: Node, noise: Node, values: NDArray[np.float64]) -> bool:
-        """Whether a third or thrice this number gives the noise another mean."""
-        now = self._known[uniform].item()
-        others = (DTYPES[uniform.type](now * factor if now else factor) for factor in (1 / 3, 3))
-        means = (evaluate(unfaded([noise]), self._known | {uniform: x})[0].mean() for x in others)
-        return any(abs(mean - values.mean()) > _NEAR_MEAN * values.std() for mean in means)
-
     def _fitted(
-        self, noise: Node, values: NDArray[np.float64], ratio: float, shape: Distribution | None
+        self, noise: Node, values: Values, more: Field, ratio: Field, shape: Distribution | None
     ) -> Node:
+        """Once it has faded it has the mean of the values, plus `more`."""
         # Each octave has a mean of its own, so the shift is measured at several footprints.
         (own,) = own_footprints(noise)
         partly = [substitute([noise], {own: lift(span)})[0] for span in _SPANS]
@@ -187,12 +201,13 @@ class OwnMeans:
             np.mean(values - np.asarray(x, float)) for x in evaluate(unfaded(partly), self._known)
         ]
         span: Field = Tracer(own)
-        for seed in (x for x in walk([noise]) if x in self._known and _is_seed(x)):
-            span = np.where(self._is_as_exported(seed), span, 0.0)
+        for seed in filter(_is_seed, self._uniforms(noise)):
+            span = np.where(Tracer(seed) == self._known[seed].item(), span, 0.0)
         reached = [np.clip(span * (2 / end) - 1, 0.0, 1.0) for end in _SPANS]
         steps = np.diff(lost, prepend=0).round(4).tolist()
-        shift = sum(step * share for step, share in zip(steps, reached, strict=True))
-        return shifted(noise, shift, 1 + (ratio - 1) * reached[-1], shape)
+        shift = sum(step * share for step, share in zip(steps, reached, strict=True) if step)
+        gone = reached[max((k for k, step in enumerate(steps) if step), default=-1)]
+        return shifted(noise, shift + more * gone, 1 + (ratio - 1) * gone, shape)
 
 
 def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:
@@ -201,7 +216,7 @@ def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:
     return np.column_stack(np.broadcast_arrays(*evaluate(unfaded(axes), known)))
 
 
-def _shape(values: NDArray[np.float64]) -> Distribution | None:
+def _shape(values: Values) -> Distribution | None:
     if values.std() < 1e-6:
         return None
     return Distribution.of((values - values.mean()) / values.std(), is_bell=False)

@@ -14,7 +14,7 @@ from ...codegen.shader.storage import StoredTables
 from ...ir.ops import BOOL, F32, I32
 from ...tracing.tree import leaves
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
-from .text import Printed, built_in, comment, described, glsl_uniforms, numbers, print_entries, stem
+from .text import Printed, caveats, comment, described, glsl_uniforms, numbers, print_entries, stem
 
 SLOW_NUMBERS = 256  # from here on, arrays in the code cost Mesa's lavapipe seconds
 
@@ -96,8 +96,7 @@ def _text(
         *declared.advice,
         printed.samplers.advice(),
         _on_model(exported, entries),
-        " ".join(exported.stand_ins),
-        built_in(exported),
+        *caveats(exported),
     )
     parts = head, *declared.head, test, printed.code, declared.tail
     return "\n\n".join(filter(None, parts)) + "\n"

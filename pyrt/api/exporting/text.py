@@ -52,11 +52,20 @@ def comment(*paragraphs: str) -> str:
     return "\n".join(f"// {line}".rstrip() for line in "\n\n".join(parts).splitlines())
 
 
-def built_in(exported: Exported) -> str:
-    """A sentence on the parameters that are no uniforms. No character of it can end a comment."""
+def caveats(exported: Exported) -> list[str]:
+    """Paragraphs on what differs from the texture. No character of them can end a comment."""
     pairs = (f"{identifier(name)}={value}" for name, value in exported.built_in.items())
     listed = commented(", ".join(pairs))
-    return f"Built in, so export again to change them: {listed}." if listed else ""
+    limits = " and ".join(
+        f"{identifier(name)} is " + (f"{low}" if low == high else f"from {low:g} to {high:g}")
+        for name, (low, high) in exported.fading_limits
+    )
+    return [
+        " ".join(exported.stand_ins),
+        limits
+        and f"Far away, some noise may shimmer unless {limits}. For other values, export again.",
+        listed and f"Built in, so export again to change them: {listed}.",
+    ]
 
 
 def print_entries(

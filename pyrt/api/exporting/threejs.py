@@ -14,7 +14,7 @@ from ...shading.parameters import Channels
 from ...shading.unlit import look
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .losses import lacking
-from .text import Printed, built_in, comment, glsl_uniforms, numbers, print_entries, stem
+from .text import Printed, caveats, comment, glsl_uniforms, numbers, print_entries, stem
 
 if TYPE_CHECKING:
     from .on_model import OnModel
@@ -244,8 +244,7 @@ def fill(
             usage,
             _ON_FLIPPING if wiring.flips else "",
             on_images,
-            " ".join(exported.stand_ins),
-            built_in(exported),
+            *caveats(exported),
         ),
         params='folder = ""' if loader else "",
         loader=loader,

@@ -53,19 +53,19 @@ class Trial:
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
         pairs = zip(self._places, steps, strict=True)
         self._changes = {x: list(map(lift, step)) for x, step in pairs}
-        self._own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults)
+        self.own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults)
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
         roots = with_noisy_loops_whole(roots)
-        own = self._own_means.replacements(roots)
+        own = self.own_means.replacements(roots)
         # The trial cannot vary a table's seed, so such a noise is tried with its own mean.
         tabled = {noise: fitted for noise, fitted in own.items() if not _has_a_key(noise)}
         tried = parts(substitute(roots, tabled))
         undrawn, whole = self._held_back(tried)
         deal = self._best_deal(tried, undrawn, whole)
-        conditions = self._own_means.conditions(roots)
+        conditions = self.own_means.conditions(roots)
         conditions = dict(zip(substitute([*conditions], own), conditions.values(), strict=True))
         roots = substitute(roots, own)
         rest = _within({x: own[x] for x in own if x not in tabled}, tabled)
