@@ -39,6 +39,7 @@ _TILT = Function("tilt", [_given], [_given])
 _WHOLE, _GONE = 0.25, 1.0
 _BRISK = 4.0  # that suits a noise whose slope is so many deviations a cell, as Simplex's is
 _BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show for longer
+_ASTRAY = 2.5  # enough to make up for the slowest pace
 _STEEPEST = 1e30
 _FAR = 1e3  # a footprint at which nothing is left of any noise
 
@@ -111,6 +112,14 @@ def pace(distribution: Distribution) -> float:
 def kept(span: Field) -> Field:
     """The share of an octave that is left at this footprint."""
     return np.clip((_GONE - span) * (1 / (_GONE - _WHOLE)), 0.0, 1.0)
+
+
+def travel(span: Field) -> Field:
+    """How far a noise goes in a pixel, for another noise whose point it moves.
+
+    What has faded counts for more, since that other noise is then read at a wrong point.
+    """
+    return np.minimum(span, 1.0) * (_ASTRAY - (_ASTRAY - 1) * kept(span))
 
 
 def toward(mean: Field, value: Field, share: Field) -> Field:
@@ -205,7 +214,7 @@ def _faded(value: Field, distribution: Distribution, span: Field, cells: Sequenc
     share, slope, deviation = kept(span), distribution.slope, distribution.deviation
     rest, lost = toward(distribution.mean, value, share), np.sqrt(1 - share * share)
     if slope:
-        change = slope / pace(distribution) * np.minimum(span, 1.0)
+        change = slope / pace(distribution) * travel(span)
     else:
         change = 12**0.5 * deviation * (1 - share)  # a uniform distribution's width
     remainder = Remainder(deviation * lost, slope * lost if slope else 0.0, change)

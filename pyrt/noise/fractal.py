@@ -16,7 +16,7 @@ from ..tracing.control import loop
 from ..tracing.tracer import is_traced
 from .basis import Basis, limited
 from .distribution import normal
-from .fading import Remainder, fades, footprint, kept, pace, toward
+from .fading import Remainder, fades, footprint, kept, pace, toward, travel
 
 Noise: TypeAlias = Callable[..., Field]
 Shape: TypeAlias = Callable[[Field], Field]  # what is made of a noise's value, from 0 to 1
@@ -214,7 +214,7 @@ def _faded_sum(
     remainder = Remainder(
         deviation * octaves.deviation(lost),
         slope * octaves.deviation(lambda finer: finer * finer * lost(finer)),
-        slope / slower * octaves.deviation(lambda finer: np.square(np.minimum(span(finer), 1.0))),
+        slope / slower * octaves.deviation(lambda finer: np.square(travel(span(finer)))),
     )
     bounds = [weights * end for end in ((0.0, 1.0) if shape else own.bounds)]
     return remainder.added(total, normal(), bounds, cells), weights

@@ -1,6 +1,8 @@
 """An exported shader's pixel, run by the interpreter, against the mean of many samples on NumPy."""
 
 import re
+from itertools import product
+from typing import Annotated
 
 import numpy as np
 import pytest
@@ -278,9 +280,36 @@ def test_no_uniform_gives_a_far_surface_another_tint():
     assert pixels(3.0, scale=6).std(axis=1).max() < 1e-6  # that leaves the mean, so it still fades
 
 
+def comment(texture):
+    return " ".join(pyrt.export(texture, "godot").replace("//", "").split())
+
+
+def agate(p, bands=4.0, shift: Annotated[float, pyrt.Range(-10, 10)] = 0.0, seed=0):
+    layer = noise.noise1d(bands * noise.fbm(noise.Simplex(seed, frequency=1.5), p, 3) + shift, seed)
+    return 0.1 + pyrt.smoothstep(0.5, 0.8, layer)
+
+
+@pytest.mark.parametrize("bands", [4.0, 10.0])
+def test_no_two_sliders_together_give_a_far_surface_another_tint(bands):
+    def texture(p, bands=bands, shift: Annotated[float, pyrt.Range(-10, 10)] = 0.0):
+        return agate(p, bands, shift)
+
+    pixels = shader(texture)
+    assert pixels(30.0).std() < 1e-6 and "shift at 0" in comment(texture)
+    for moved in product([0.55 * bands, bands, 2.3 * bands], [-6.0, 0.0, 0.95, 10.0]):
+        settings = dict(zip(["bands", "shift"], moved, strict=True))
+        truth = texture(pyrt.Vec3(*MANY), **settings).mean()
+        assert pixels(30.0, MANY, **settings).mean() == pytest.approx(truth, rel=0.1)
+
+
+def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
+    assert "would change its mean" in comment(CORRELATED["cracks"])
+    assert "shimmer" not in comment(TEXTURES["octaves"])
+
+
 def test_a_slider_keeps_the_fading_and_the_tint_as_far_as_the_shaders_comment_says():
-    head = " ".join(pyrt.export("malachite", "godot").replace("//", "").split())
-    low, high = map(float, re.search(r"bands is from (\S+) to (\S+) and seed is 0", head).groups())
+    head = comment("malachite")
+    low, high = map(float, re.search(r"bands from (\S+) to (\S+), seed at 0", head).groups())
     assert low < 5 and high > 35
     pixels = shader("malachite", colours)
     for bands in low, 7.0, 14.0, 20.0, high:

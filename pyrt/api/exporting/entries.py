@@ -32,7 +32,6 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
-from .courses import Limits
 from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
@@ -194,13 +193,14 @@ class Exported:
         self._fade = _fade_uniform(file)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
         defaults = {x: k for u in own for x, k in zip(u.nodes, u.default, strict=True)}
-        self._trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults)
+        ends = {u.nodes[0]: u.range for u in own if u.range}
+        self.trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults, ends)
 
     def entry(
         self, role: str, function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]]
     ) -> EntryPoint:
         """For an engine's material, whose noise fades by the uniform FADE."""
-        return entry(role, "", function, partial(self._trial.filtered, self._fade.traced))
+        return entry(role, "", function, partial(self.trial.filtered, self._fade.traced))
 
     @property
     def is_bumpy(self) -> bool:
@@ -257,12 +257,6 @@ class Exported:
             said.append("A shader knows no parts of a model, so p.part is false throughout.")
         return said
 
-    @property
-    def fading_limits(self) -> list[tuple[str, Limits]]:
-        """The uniforms outside whose limits some noise of the entries so far stops fading."""
-        limits = self._trial.own_means.limits
-        return [(x.name, limits[node]) for x in self.uniforms for node in x.nodes if node in limits]
-
     def filtered(self, own: EntryPoint) -> EntryPoint | None:
         """One of `entries`, as it is over a pixel. None if nothing in it fades."""
         kind = own.role or "color"
@@ -272,7 +266,7 @@ class Exported:
                 return _unit_normal(*map(tilt, self.map("tilt", p)))
             return self.input(kind, p) if kind in self.inputs else self.map(kind, p)
 
-        one_pixel = partial(self._trial.filtered, 1.0)
+        one_pixel = partial(self.trial.filtered, 1.0)
         found = entry(f"{own.role}_filtered".lstrip("_"), own.meaning, read, one_pixel)
         return found if found.params.keys() - own.params.keys() else None
 

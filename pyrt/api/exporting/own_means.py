@@ -8,7 +8,8 @@ That mean follows one slider. Beyond the settings at which it is known, the nois
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,21 +31,29 @@ from ...noise.fading import (
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
-from .courses import NEAR_MEAN, Course, Limits, Values
+from .courses import Course, Limits, Values, pinned
 
 _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
-# A noise is left alone if its mean is near, and its deviation is off by less than this share.
-_NEAR_DEVIATION = 0.15
+# A noise is left alone if its mean and its deviation are off by less than these, in deviations.
+_NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _STEP = 0.01  # over which a point's speed is measured
 _SPANS = 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0  # footprints, each twice the last
 
+Bounds = dict[Node, Limits]  # by uniform
+
 
 class OwnMeans:
-    """`places` are the variables that range over all space, and `defaults` the uniforms' values."""
+    """`places` are the variables that range over all space, and `defaults` the uniforms' values.
 
-    def __init__(self, places: Sequence[Node], defaults: Mapping[Node, float]) -> None:
+    `ends` are those of the uniforms that have a range.
+    """
+
+    def __init__(
+        self, places: Sequence[Node], defaults: Mapping[Node, float], ends: Mapping[Node, Limits]
+    ) -> None:
+        self._ends = ends
         self._random = np.random.RandomState(1)
         points = self._random.uniform(-_REACH, _REACH, (len(places), _POINTS))
         given = {**defaults, **dict(zip(places, points, strict=True))}
@@ -54,8 +63,8 @@ class OwnMeans:
         self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
         self._other: dict[Node, Array] = {}  # a second value for each of a surface's attributes
         self._found: dict[Node, Node] = {}
-        self._conditions: dict[Node, list[Field]] = {}  # under which each noise may fade
-        self.limits: dict[Node, Limits] = {}  # of the uniforms, within which all of them fade
+        self._limits: dict[Node, Bounds] = {}  # within which each noise may fade
+        self._meanless: list[Node] = []
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
@@ -73,17 +82,21 @@ class OwnMeans:
                 measure(noise, np.asarray(values, float))
         return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
 
-    def conditions(self, roots: Sequence[Node]) -> dict[Node, Field]:
-        """After `replacements`: for some footprints, whether they count at these uniforms.
+    def limits(self, roots: Sequence[Node]) -> dict[Node, Bounds]:
+        """After `replacements`: for some footprints, the settings within which they count.
 
         A noise that does not fade needs its true point, so nor do those that move that.
         """
-        found: dict[Node, Field] = {}
-        for noise in walk(roots):
-            for condition in self._conditions.get(noise, ()):
-                for footprint in filter(is_footprint, walk([noise])):
-                    found[footprint] = found.get(footprint, True) & condition
-        return found
+        found: dict[Node, Bounds] = {}
+        for noise in filter(self._limits.__contains__, walk(roots)):
+            for footprint in filter(is_footprint, walk([noise])):
+                narrow(found.setdefault(footprint, {}), self._limits[noise])
+        return {footprint: bounds for footprint, bounds in found.items() if bounds}
+
+    def never(self, roots: Sequence[Node]) -> list[Node]:
+        """Likewise, the footprints that never count, since their noise has no one mean."""
+        noises = [x for x in walk(roots) if x in self._meanless]
+        return list(filter(is_footprint, walk(noises)))
 
     def _is_for_any_surface(self, noise: Node, values: Array) -> bool:
         """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
@@ -91,7 +104,7 @@ class OwnMeans:
         if not other:
             return True
         (found,) = evaluate(unfaded([noise]), self._known | other)
-        return bool(abs(found.mean() - values.mean()) <= NEAR_MEAN * values.std())
+        return bool(abs(found.mean() - values.mean()) <= _NEAR_MEAN * values.std())
 
     def _meet_attributes(self, noises: Sequence[Node]) -> None:
         """Only a surface knows the rest of its attributes, so each is tried at two values."""
@@ -107,21 +120,18 @@ class OwnMeans:
             return
         offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
         has_few = offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS
-        is_off = offset >= NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
+        is_off = offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
         if (is_off or has_few) and self._holds_nearby(noise, values, mean, deviation, has_few):
             # A shape is a table, so it serves only a noise that fades for no other seed.
             shape = _shape(values) if has_few else None
-            courses = self._courses(noise, values) if has_few else {}
             more: Field = 0.0
             wider: Field = 1.0
-            if is_followed := len(courses) == 1:  # two sliders' effects would not simply add up
-                ((slider, course),) = courses.items()
-                more, wider = course.followed(Tracer(slider))
+            courses = self._pin(noise, values) if has_few else {}
+            # Only one is followed, as two sliders' effects would not simply add up.
+            if slider := max(courses, key=lambda x: self._known[x] != 0, default=None):
+                more, wider = courses[slider].followed(Tracer(slider))
+                self._limits[noise][slider] = courses[slider].limits
             self._found[noise] = self._fitted(noise, values, more, round(ratio, 3) * wider, shape)
-            if has_few:
-                self._fade_only_within(
-                    noise, {k: x.limits(is_followed) for k, x in courses.items()}
-                )
 
     def _measure_swapped(self, noise: Node, values: Values) -> None:
         own, usual = Distribution.of(values, is_bell=False), noise.args[0].attr.distribution
@@ -138,8 +148,7 @@ class OwnMeans:
             return
         if self._holds_nearby(noise, values, usual.mean, usual.deviation, has_few=True):
             self._found[noise] = swapped_for(noise, own)
-            courses = self._courses(noise, values).items()
-            self._fade_only_within(noise, {k: x.limits(is_followed=False) for k, x in courses})
+            self._pin(noise, values)
 
     def _holds_nearby(
         self, noise: Node, values: Values, mean: float, deviation: float, has_few: bool
@@ -155,32 +164,27 @@ class OwnMeans:
         if apart < _FAR_MEAN * deviation:
             return True
         if has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation:
-            self._conditions[noise] = [False]
+            self._meanless.append(noise)
         return False
 
     def _uniforms(self, noise: Node) -> list[Node]:
         return [x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM]
 
-    def _courses(self, noise: Node, values: Values) -> dict[Node, Course]:
-        """For each slider that moves its mean."""
-        roots = unfaded([noise])
+    def _pin(self, noise: Node, values: Values) -> dict[Node, Course]:
+        """Lets it fade only at the exported settings. It gives the sliders that matter."""
+        roots, courses, limits = unfaded([noise]), {}, self._limits.setdefault(noise, {})
 
         def at(slider: Node, setting: float) -> Values:
             (found,) = evaluate(roots, self._known | {slider: np.float32(setting)})
             return np.asarray(found, float)
 
-        sliders = (x for x in self._uniforms(noise) if not _is_seed(x))
-        courses = {x: Course(self._known[x].item(), values, partial(at, x)) for x in sliders}
-        return {x: course for x, course in courses.items() if course.moves_the_mean}
-
-    def _fade_only_within(self, noise: Node, sliders: Mapping[Node, Limits]) -> None:
-        """And only with the exported seed."""
-        seeds = {x: self._known[x].item() for x in self._uniforms(noise) if _is_seed(x)}
-        conditions = self._conditions[noise] = []
-        for uniform, (low, high) in {**sliders, **{x: (k, k) for x, k in seeds.items()}}.items():
-            given, others = Tracer(uniform), self.limits.get(uniform, (low, high))
-            conditions.append(given == low if low == high else (given >= low) & (given <= high))
-            self.limits[uniform] = max(low, others[0]), min(high, others[1])
+        for x in self._uniforms(noise):
+            now = self._known[x].item()
+            if _is_seed(x):
+                limits[x] = now, now
+            elif (course := Course(now, values, partial(at, x))).matters(self._ends.get(x)):
+                courses[x], limits[x] = course, pinned(now)
+        return courses
 
     def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
         """How far its point usually moves among its cells in one step."""
@@ -208,6 +212,17 @@ class OwnMeans:
         shift = sum(step * share for step, share in zip(steps, reached, strict=True) if step)
         gone = reached[max((k for k, step in enumerate(steps) if step), default=-1)]
         return shifted(noise, shift + more * gone, 1 + (ratio - 1) * gone, shape)
+
+
+def narrow(bounds: Bounds, others: Bounds) -> None:
+    for uniform, (low, high) in others.items():
+        least, most = bounds.get(uniform, (low, high))
+        bounds[uniform] = max(low, least), min(high, most)
+
+
+def is_within(bounds: Bounds) -> Field:
+    pairs = ((Tracer(x), low, high) for x, (low, high) in bounds.items())
+    return reduce(and_, (x == a if a == b else (x >= a) & (x <= b) for x, a, b in pairs))
 
 
 def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:

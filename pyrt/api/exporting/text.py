@@ -26,6 +26,15 @@ T = TypeVar("T")
 MAX_NUMBERS = 65536
 MAX_STORED = 2**24
 
+_HELD_BACK = (
+    "Some of its noise may shimmer far away, because fading that would change its mean. A baked "
+    "set of maps does not."
+)
+_LIMITED = (
+    "Some of its noise fades far away only with these settings: {}. With others it may shimmer, "
+    "until you export again with them."
+)
+
 
 class Printed(NamedTuple):
     code: str  # the tables and functions
@@ -56,16 +65,22 @@ def caveats(exported: Exported) -> list[str]:
     """Paragraphs on what differs from the texture. No character of them can end a comment."""
     pairs = (f"{identifier(name)}={value}" for name, value in exported.built_in.items())
     listed = commented(", ".join(pairs))
-    limits = " and ".join(
-        f"{identifier(name)} is " + (f"{low}" if low == high else f"from {low:g} to {high:g}")
-        for name, (low, high) in exported.fading_limits
+    limits = ", ".join(
+        f"{identifier(uniform.name)} {_between(*exported.trial.limits[node])}"
+        for uniform in exported.uniforms
+        for node in uniform.nodes
+        if node in exported.trial.limits
     )
     return [
         " ".join(exported.stand_ins),
-        limits
-        and f"Far away, some noise may shimmer unless {limits}. For other values, export again.",
+        _HELD_BACK * exported.trial.holds_back,
+        limits and _LIMITED.format(limits),
         listed and f"Built in, so export again to change them: {listed}.",
     ]
+
+
+def _between(low: float, high: float) -> str:
+    return f"at {low}" if low == high else f"from {low:g} to {high:g}"
 
 
 def print_entries(

@@ -26,7 +26,8 @@ from ...noise.fading import all_faded, is_faded, is_footprint, unfaded
 from ...tracing.tracer import lift
 from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
-from .own_means import OwnMeans, is_key
+from .courses import Limits
+from .own_means import Bounds, OwnMeans, is_key, is_within, narrow
 from .pixels import PIXEL, with_footprints
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
@@ -45,32 +46,47 @@ _NONE: frozenset[Node] = frozenset()
 
 
 class Trial:
-    """`places` are the variables of the point, its UVs and its maps' UVs."""
+    """`places` are the variables of the point, its UVs and its maps' UVs.
 
-    def __init__(self, places: Sequence[object], defaults: Mapping[Node, float]) -> None:
+    Of all that it has `filtered`, some noise stops fading outside the uniforms' `limits`, and if it
+    `holds_back`, some never fades.
+    """
+
+    def __init__(
+        self, places: Sequence[object], defaults: Mapping[Node, float], ends: Mapping[Node, Limits]
+    ) -> None:
+        self.limits: Bounds = {}
+        self.holds_back = False
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
         across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
         pairs = zip(self._places, steps, strict=True)
         self._changes = {x: list(map(lift, step)) for x, step in pairs}
-        self.own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults)
+        self._own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
         roots = with_noisy_loops_whole(roots)
-        own = self.own_means.replacements(roots)
+        own = self._own_means.replacements(roots)
         # The trial cannot vary a table's seed, so such a noise is tried with its own mean.
         tabled = {noise: fitted for noise, fitted in own.items() if not _has_a_key(noise)}
         tried = parts(substitute(roots, tabled))
         undrawn, whole = self._held_back(tried)
         deal = self._best_deal(tried, undrawn, whole)
-        conditions = self.own_means.conditions(roots)
-        conditions = dict(zip(substitute([*conditions], own), conditions.values(), strict=True))
+        limits, never = self._own_means.limits(roots), self._own_means.never(roots)
         roots = substitute(roots, own)
         rest = _within({x: own[x] for x in own if x not in tabled}, tabled)
         undrawn, whole = ({*substitute([*held], rest)} for held in (undrawn, whole))
+        whole.update(substitute(never, own))
         roots = _kept_whole(averaged(roots, undrawn, deal), whole)
+        self.holds_back |= any(map(is_footprint, whole))
+        footprints, left = _kept_whole(substitute([*limits], own), whole), set(walk(roots))
+        conditions = {}
+        for footprint, bounds in zip(footprints, limits.values(), strict=True):
+            if is_footprint(footprint) and footprint in left:
+                conditions[footprint] = is_within(bounds)
+                narrow(self.limits, bounds)
         return with_footprints(roots, self._changes, fade, conditions)
 
     def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> int:
