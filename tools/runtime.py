@@ -40,7 +40,7 @@ def pyrt_sources() -> list[Path]:
 def runtime_files() -> dict[str, Path]:
     """What the worker boots from, by the names that web/runtime/download.js knows."""
     library = cached("library", [WHEELS, LOCK, COMPILER, Path(__file__)], _pack_library)
-    recipe = [ROOT / "pyproject.toml", LOCK, Path(__file__)]
+    recipe = [ROOT / "pyproject.toml", LOCK, COMPILER, Path(__file__)]
     wheel = cached("wheel", [*pyrt_sources(), *recipe], _build_wheel)
     return {
         "interpreter": PYODIDE / "pyodide.asm.wasm",

@@ -92,13 +92,16 @@ def check_writable(path: PathLike, formats: Sequence[str] | None = None) -> Path
             raise ValueError(f"Cannot write {path}: its name must end in one of {endings}.")
         if not path.parent.is_dir():
             raise ValueError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists():
+        with suppress(FileNotFoundError):
+            path.stat()  # which refuses a name that is too long
             path.open("ab").close()
         # Under its own name, a viewer could find an empty file. So the marks that a file system
         # may forbid are tried in a hidden one.
         target = path.resolve()
         marks = "".join(sorted(set(target.name).intersection(_DOUBTFUL)))
         trials = {_spare(target): f" in the folder {target.parent}. Choose another folder"}
+        if marks and os.name == "nt":  # where a colon would name a part of another file
+            raise ValueError(f"Cannot write {path}: a name cannot hold {' '.join(marks)}")
         if marks:
             trials[_spare(target, marks)] = f". Choose a name without {' '.join(marks)}"
         for trial in trials:

@@ -302,6 +302,29 @@ def test_no_two_sliders_together_give_a_far_surface_another_tint(bands):
         assert pixels(30.0, MANY, **settings).mean() == pytest.approx(truth, rel=0.1)
 
 
+def test_a_slider_whose_small_moves_reach_other_cells_keeps_the_tint():
+    def texture(p, shift=1000.0):
+        return noise.noise1d(shift + 3 * SIMPLEX(p)) ** 2
+
+    pixels = shader(texture)
+    for shift in 940.0, 990.0, 1000.0, 1005.0, 1060.0:
+        truth = texture(pyrt.Vec3(*MANY), shift).mean()
+        assert pixels(30.0, MANY, shift=shift).mean() == pytest.approx(truth, rel=0.1)
+
+
+@pytest.mark.parametrize("width", [0.2, 0.5, 1.0])
+def test_a_noise_that_is_read_within_about_one_cell_keeps_its_mean(width):
+    def texture(p):
+        return noise.Worley(0, "cell")((0.3 + width * SIMPLEX(p), 0.5))
+
+    truth = texture(pyrt.Vec3(*MANY)).mean()
+    assert shader(texture)(30.0, MANY).mean() == pytest.approx(truth, rel=0.05)
+
+
+def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
+    assert shader(lambda p, grain=0.0: SIMPLEX(p * grain + 0.3))(30.0, grain=1.0).std() < 1e-6
+
+
 def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
     assert "would change its mean" in comment(CORRELATED["cracks"])
     assert "shimmer" not in comment(TEXTURES["octaves"])

@@ -69,6 +69,14 @@ def test_a_slip_is_marked_on_its_line_in_plain_words(playground):
         assert "".join(playground.page.locator(".cm-lintRange-error").all_inner_texts()) == line
 
 
+def test_pyrt_is_imported_from_the_builds_bytecode(playground):
+    """Its flags say that it is an unchecked hash. What Python compiles itself has a date."""
+    read = "import pyrt\nprint(open(pyrt.__spec__.cached, 'rb').read(8)[4])\n"
+    playground.load(read + "def texture(p):\n    return 0.5")
+    playground.run()
+    assert playground.output.inner_text() == "1\n"
+
+
 def test_print_shows_real_values_once_and_follows_a_slider(playground):
     playground.load('print("top")\ndef texture(p, k=0.5):\n    print(k, p.x.dtype)\n    return k')
     playground.run()

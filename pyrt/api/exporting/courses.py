@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +17,7 @@ Values = NDArray[np.float64]
 # and their deviations have been made equal.
 _SAME, _SAME_SHAPE = 0.06, 0.13
 _STEPS, _FURTHEST = 9, 3.0  # each way from the exported setting, up to this factor
-_ROUNDING = 0.02  # an engine may keep a default to only a few digits
-
-
-def pinned(now: float) -> Limits:
-    low, high = sorted(_short(now * (1 + x * _ROUNDING)) for x in (-1, 1))
-    return low, high
-
-
-def _short(setting: float) -> float:
-    return float(f"{setting:.3g}")
+_STRAIGHT = 0.1  # how far the mean half-way between two steps may be from their own, in deviations
 
 
 class Course:
@@ -47,14 +37,13 @@ class Course:
     @property
     def limits(self) -> Limits:
         """Between which it can be `followed`."""
-        settings = *self._known, *pinned(self._now)
-        return min(settings), max(settings)
+        return min(self._known), max(self._known)
 
     def followed(self, setting: Field) -> tuple[Field, Field]:
         """What is added to the exported mean at a setting, and the ratio of the deviations."""
         knots, usual = sorted(self._known), self._values
         shifts = [round(self._known[x].mean() - usual.mean(), 4) for x in knots]
-        ratios = [round(self._known[x].std() / (usual.std() or 1), 3) for x in knots]
+        ratios = [round(self._known[x].std() / usual.std(), 3) for x in knots]
         return np.interp(setting, knots, shifts), np.interp(setting, knots, ratios)
 
     @cached_property
@@ -63,9 +52,15 @@ class Course:
         now, shares = self._now, np.arange(1, _STEPS + 1) / _STEPS
         known = {now: self._values}
         for sign in -1, 1:
-            settings = map(_short, now * _FURTHEST ** (sign * shares) if now else sign * shares)
-            found = ((x, self._at(x)) for x in settings)
-            known.update(takewhile(lambda pair: self._has_the_shape(pair[1]), found))
+            last = now
+            for x in now * _FURTHEST ** (sign * shares) if now else sign * shares:
+                values = self._at(setting := float(f"{x:.3g}"))
+                between = self._at((last + setting) / 2)
+                bend = between.mean() - (known[last].mean() + values.mean()) / 2
+                is_smooth = abs(bend) <= _STRAIGHT * self._values.std()
+                if not (is_smooth and self._has_the_shape(values) and self._has_the_shape(between)):
+                    break
+                known[last := setting] = values
         return known
 
     @np.errstate(all="ignore")

@@ -31,13 +31,15 @@ from ...noise.fading import (
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
-from .courses import Course, Limits, Values, pinned
+from .courses import Course, Limits, Values
+from .pixels import with_footprints
 
 _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
+_ROUNDING = 1e-5  # an engine may keep only six digits of a default
 _STEP = 0.01  # over which a point's speed is measured
 _SPANS = 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0  # footprints, each twice the last
 
@@ -71,15 +73,14 @@ class OwnMeans:
         noises = [x for x in walk(roots) if is_bell(x) or is_swapped(x)]
         new = [x for x in noises if x not in self._found and not x.loops]
         self._meet_attributes(new)
-        for noise, values in zip(new, evaluate(unfaded(new), self._known), strict=True):
-            self._found[noise] = noise
-            if (
-                np.ndim(values)
-                and np.isfinite(values).all()
-                and self._is_for_any_surface(noise, values)
-            ):
+        for noise, found in zip(new, evaluate(unfaded(new), self._known), strict=True):
+            self._found[noise], values = noise, np.asarray(found, float)
+            varies = np.isfinite(values).all() and np.ptp(values) > 0
+            if varies and self._is_for_any_surface(noise, values):
                 measure = self._measure_bell if is_bell(noise) else self._measure_swapped
-                measure(noise, np.asarray(values, float))
+                measure(noise, values)
+                if self._found[noise] is not noise and not self._ends_at_its_mean(noise, values):
+                    self._meanless.append(noise)
         return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
 
     def limits(self, roots: Sequence[Node]) -> dict[Node, Bounds]:
@@ -98,7 +99,13 @@ class OwnMeans:
         noises = [x for x in walk(roots) if x in self._meanless]
         return list(filter(is_footprint, walk(noises)))
 
-    def _is_for_any_surface(self, noise: Node, values: Array) -> bool:
+    def _ends_at_its_mean(self, noise: Node, values: Values) -> bool:
+        """If the noises that move its point span less than a cell, it stays where they end."""
+        steps = {x: [lift(_REACH), lift(_REACH * k)] for k, x in enumerate(self._places)}
+        (far,) = evaluate(with_footprints([self._found[noise]], steps, 1.0, {}), self._known)
+        return bool(abs(np.asarray(far, float).mean() - values.mean()) <= _FAR_MEAN * values.std())
+
+    def _is_for_any_surface(self, noise: Node, values: Values) -> bool:
         """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
         other = {x: self._other[x] for x in walk([noise]) if x in self._other}
         if not other:
@@ -183,7 +190,7 @@ class OwnMeans:
             if _is_seed(x):
                 limits[x] = now, now
             elif (course := Course(now, values, partial(at, x))).matters(self._ends.get(x)):
-                courses[x], limits[x] = course, pinned(now)
+                courses[x], limits[x] = course, (now, now)
         return courses
 
     def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
@@ -221,8 +228,13 @@ def narrow(bounds: Bounds, others: Bounds) -> None:
 
 
 def is_within(bounds: Bounds) -> Field:
-    pairs = ((Tracer(x), low, high) for x, (low, high) in bounds.items())
-    return reduce(and_, (x == a if a == b else (x >= a) & (x <= b) for x, a, b in pairs))
+    def holds(uniform: Node, low: float, high: float) -> Field:
+        given, slack = Tracer(uniform), _ROUNDING * max(abs(low), abs(high))
+        if _is_seed(uniform):
+            return given == low
+        return (given >= low - slack) & (given <= high + slack)
+
+    return reduce(and_, (holds(uniform, *limits) for uniform, limits in bounds.items()))
 
 
 def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:

@@ -66,9 +66,9 @@ def caveats(exported: Exported) -> list[str]:
     pairs = (f"{identifier(name)}={value}" for name, value in exported.built_in.items())
     listed = commented(", ".join(pairs))
     limits = ", ".join(
-        f"{identifier(uniform.name)} {_between(*exported.trial.limits[node])}"
+        f"{identifier(uniform.name)}{axis} {_between(*exported.trial.limits[node])}"
         for uniform in exported.uniforms
-        for node in uniform.nodes
+        for axis, node in _components(uniform.nodes)
         if node in exported.trial.limits
     )
     return [
@@ -80,7 +80,11 @@ def caveats(exported: Exported) -> list[str]:
 
 
 def _between(low: float, high: float) -> str:
-    return f"at {low}" if low == high else f"from {low:g} to {high:g}"
+    return (
+        f"at {low if isinstance(low, int) else format(low, 'g')}"
+        if low == high
+        else f"from {low:g} to {high:g}"
+    )
 
 
 def print_entries(

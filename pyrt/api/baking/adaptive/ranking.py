@@ -84,7 +84,7 @@ def _weights(centres: Floats, channels: Sequence[Channel]) -> Floats:
 
     maps = [channel.map for channel in channels]
     by_map = np.bincount(maps, list(map(mean_square, centres, channels))) / np.bincount(maps)
-    squares = np.fmax(by_map[maps], _FAINT**2)
+    squares = np.maximum(np.nan_to_num(by_map[maps], posinf=0), _FAINT**2)
     return np.asarray(squares.max() / squares, np.float32)
 
 
