@@ -188,6 +188,15 @@ def test_a_step_too_small_to_be_probed_leaves_no_specks_in_the_normals():
     assert abs(found - right).max() < 0.1
 
 
+def test_a_shallow_step_on_deep_relief_shows_in_the_normals():
+    def texture(p):
+        return pyrt.PBR(0.5, bump=0.02 * np.sin(5 * p.y) + 0.0001 * (p.x > 0.1))
+
+    normals = 2 * baked(texture, "normal", samples=16).values - 1
+    rises = -(normals[..., 0] / normals[..., 2]).sum(axis=1) / SIDE
+    np.testing.assert_allclose(rises, 0.0001, rtol=0.02)
+
+
 def test_steps_that_run_along_the_texels_leave_no_specks_in_the_normals():
     found, right = (pyrt.bake("bricks", "normal", 512, samples=n).values for n in (None, 64))
     assert abs(found - right).max() < 0.2

@@ -13,9 +13,10 @@ from ..options import USUAL_SAMPLES
 from .ranking import RANKS, VISIBLE, Channel, Indices, Ranks, beyond_centre
 
 _WORST = 1.2  # times the usual mean square error, in any one rank
-_TRIAL, _TRIAL_OF_A_RANK = 8192, 384  # texels
+# Texels to try: shared out by the ranks' sizes, by those times their roughness, and in any rank.
+_BY_SIZE, _BY_ROUGHNESS, _FEWEST = 8192, 10240, 96
 _NEGLIGIBLE = 255 / 65535  # one step of a 16-bit file, in levels of 255
-_MARGIN = 0.8  # of the mean square error, since the trial only estimates it
+_MARGIN = 0.7  # of the mean square error, since the trial only estimates it
 
 
 def chosen_rules(
@@ -33,8 +34,13 @@ def chosen_rules(
 
 def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
     tried, ends = [], by_row.cumsum(axis=0)
-    for rank, size in enumerate(ends[-1, :RANKS].tolist()):
-        count = min(size, max(_TRIAL * size // int(ends[-1, :-1].sum()), _TRIAL_OF_A_RANK))
+    sizes = ends[-1, :RANKS]
+    rough = sizes * np.sqrt(2) ** np.arange(RANKS)  # most of the error is in few texels
+    wanted = np.maximum(
+        _BY_SIZE * sizes / ends[-1, :-1].sum(), _BY_ROUGHNESS * rough / max(rough.sum(), 1)
+    )
+    counts = np.minimum(sizes, np.maximum(wanted.astype(int), _FEWEST))
+    for rank, (size, count) in enumerate(zip(sizes.tolist(), counts.tolist(), strict=True)):
         # One from each of so many equal runs, at no place that a pattern is likely to repeat with.
         places = (np.arange(count) + np.arange(count) * cubature.GOLDEN % 1) * (
             size / max(count, 1)
