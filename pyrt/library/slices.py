@@ -29,6 +29,7 @@ OFF_LATTICE = 0.37  # no lattice plane of a usual scale lies here
 
 STRIDES = 0.7548776662, 0.5698402910  # whose multiples spread well over a square
 PLACES = np.outer(STRIDES, np.arange(1.0, 1025)) % 1 - 0.5
+_SHALLOW, _DEEP = 0.001, 0.01  # steps, as shares of the height's range
 
 
 class Slice(Record, Surface):
@@ -136,15 +137,18 @@ def has_steps(point: Callable[[Field, Field], Vec3], height: MapAt) -> bool:
     first, last = read(start), read(start + stride)
     spread = np.ptp(np.nan_to_num(first))
 
-    def rises() -> bool:
-        return bool(np.any(abs(last - first) > 0.01 * spread + 1e-6 * abs(first)))
+    def rises(share: float) -> NDArray[np.bool]:
+        return np.asarray(abs(last - first) > share * spread + 1e-6 * abs(first))
 
     for _ in range(14):
-        if not rises():
-            break
+        if not rises(_SHALLOW).any():
+            return False
         stride = stride / 2
         middle = read(start + stride)
-        later = abs(last - middle) > abs(middle - first)
+        early, late = abs(middle - first), abs(last - middle)
+        later = late > early
         start = np.where(later, start + stride, start)
         first, last = np.where(later, middle, first), np.where(later, last, middle)
-    return rises()
+    # A steep slope can rise as much as a shallow step, but it does so in both halves.
+    is_sudden = np.maximum(early, late) > 16 * np.minimum(early, late)
+    return bool(np.any(rises(_DEEP) | rises(_SHALLOW) & is_sudden))
