@@ -74,19 +74,27 @@ def choices(stepped: bool) -> list[Rule]:
     But all of those lie in rows, and a step that runs along one would leave a speck.
     """
     if stepped:
-        return list(map(even, (1, 5, 8, 13, USUAL_SAMPLES, 21)))
+        return list(map(even, (1, 5, 8, 13, USUAL_SAMPLES, 21, 34)))
     a, b, c = np.sqrt([14 / 15, 3 / 5, 1 / 3]) / 2
     square = with_heights(about_centre((0.37, 0.37), (0.37, -0.37)), 3)
     hexagon = with_heights(about_centre((0.49, 0), (0.29, 0.42), (-0.29, 0.42)), 3)
     radon = with_heights(about_centre((0, a), (b, c), (b, -c)), 5)
     gauss = with_heights(about_centre((b, 0), (0, b), (b, b), (b, -b)), 5)
-    return [even(1), square, even(5), radon, hexagon, gauss, *map(even, (13, USUAL_SAMPLES, 21))]
+    return [
+        even(1),
+        square,
+        even(5),
+        radon,
+        hexagon,
+        gauss,
+        *map(even, (13, USUAL_SAMPLES, 21, 34)),
+    ]
 
 
 @cache
 def reference() -> Rule:
     """What they are judged by. Even weights would share a bias with some of them."""
-    return fitted(lattice(55), 3)
+    return fitted(lattice(89), 3)
 
 
 def lattice(count: int) -> Doubles:

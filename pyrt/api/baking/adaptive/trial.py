@@ -16,7 +16,9 @@ _WORST = 1.2  # times the usual mean square error, in any one rank
 # Texels to try: shared out by the ranks' sizes, by those times their roughness, and in any rank.
 _BY_SIZE, _BY_ROUGHNESS, _FEWEST = 8192, 10240, 96
 _NEGLIGIBLE = 255 / 65535  # one step of a 16-bit file, in levels of 255
-_MARGIN = 0.7  # of the mean square error, since the trial only estimates it
+# The trial only estimates an error. So it aims at this share of the mean square, and adds so many
+# standard errors, which are large where a few texels hold most of it.
+_MARGIN, _DOUBT = 0.85, 0.5
 
 
 def chosen_rules(
@@ -60,7 +62,7 @@ def _errors(
     channels: Sequence[Channel],
     sample: Callable[[Indices, Rule], Floats],
 ) -> Doubles:
-    """Mean square errors, by rule, rank and map."""
+    """Mean square errors, by rule, rank and map. All but the usual rule's lean to the high side."""
     texels, lengths = np.concatenate(tried), list(map(len, tried))
     of_rank = np.repeat(np.diag(1 / np.maximum(lengths, 1)), lengths, 1)
     of_map = np.equal.outer([channel.map for channel in channels], np.arange(channels[-1].map + 1))
@@ -76,9 +78,15 @@ def _errors(
         found = [channel.levels(x) for channel, x in zip(channels, means, strict=True)]
         return np.nan_to_num(np.transpose(found)).astype(float)
 
+    def error(rule: Rule) -> Doubles:
+        squares = (levels(rule) - truth) ** 2 @ (of_map / of_map.sum(axis=0))
+        means = of_rank @ squares
+        variances = np.maximum(of_rank @ squares**2 - means**2, 0) / np.maximum(lengths, 1)[:, None]
+        doubt = 0 if rule is cubature.even(USUAL_SAMPLES) else _DOUBT
+        return np.asarray(means + doubt * np.sqrt(variances))
+
     truth = levels(cubature.reference())
-    squares = ((levels(rule) - truth) ** 2 for rule in rules)
-    return np.array([of_rank @ each @ (of_map / of_map.sum(axis=0)) for each in squares])
+    return np.array(list(map(error, rules)))
 
 
 def _cheapest(rules: Sequence[Rule], errors: Doubles, sizes: Indices) -> list[Rule]:
@@ -98,4 +106,6 @@ def _cheapest(rules: Sequence[Rule], errors: Doubles, sizes: Indices) -> list[Ru
             break
         rule, rank = np.unravel_index(worth.argmax(), worth.shape)
         chosen[rank] = rule
+    if costs[chosen, each].sum() > USUAL_SAMPLES * sizes.sum():
+        return [cubature.even(USUAL_SAMPLES)] * len(sizes)
     return [rules[k] for k in chosen]
