@@ -302,6 +302,16 @@ def test_no_two_sliders_together_give_a_far_surface_another_tint(bands):
         assert pixels(30.0, MANY, **settings).mean() == pytest.approx(truth, rel=0.1)
 
 
+def test_a_scale_with_no_range_of_its_own_does_not_stop_the_fading():
+    def texture(p, scale=2.0, bands=6.0):
+        return noise.noise1d(noise.Simplex()(p * scale) * bands) ** 2
+
+    pixels = shader(texture)
+    for scale, bands in (3.0, 6.0), (0.5, 6.5):
+        found, truth = pixels(30.0, scale=scale, bands=bands), texture(pyrt.Vec3(*MANY), 3, bands)
+        assert found.std() < 1e-6 and found.mean() == pytest.approx(truth.mean(), rel=0.1)
+
+
 def test_a_slider_whose_small_moves_reach_other_cells_keeps_the_tint():
     def texture(p, shift=1000.0):
         return noise.noise1d(shift + 3 * SIMPLEX(p)) ** 2
@@ -328,6 +338,8 @@ def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
 def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
     assert "would change its mean" in comment(CORRELATED["cracks"])
     assert "shimmer" not in comment(TEXTURES["octaves"])
+    both = comment(lambda p, seed=0: CORRELATED["cracks"](p) + FEW_CELLS["strata"](p, seed))
+    assert "would change its mean" in both and "these settings" not in both
 
 
 def test_a_slider_keeps_the_fading_and_the_tint_as_far_as_the_shaders_comment_says():

@@ -13,9 +13,7 @@ from ...maths.vec import Field
 Limits = tuple[float, float]
 Values = NDArray[np.float64]
 
-# Mean distances between two sets of quantiles, in deviations: as they are, and once their means
-# and their deviations have been made equal.
-_SAME, _SAME_SHAPE = 0.06, 0.13
+_SAME_SHAPE = 0.13  # the mean distance between two sets of quantiles, once both are standardised
 _STEPS, _FURTHEST = 9, 3.0  # each way from the exported setting, up to this factor
 _STRAIGHT = 0.1  # how far the mean half-way between two steps may be from their own, in deviations
 
@@ -26,13 +24,15 @@ class Course:
     def __init__(self, now: float, values: Values, at: Callable[[float], Values]) -> None:
         self._now, self._values, self._at = now, values, at
 
-    def matters(self, ends: Limits | None) -> bool:
-        """Whether it changes the distribution between those ends, or with none, far and wide."""
-        unit = self._now or 1.0
-        low, high = ends or (unit / 10, unit * 10)
-        settings = (self._now + (end - self._now) * x for end in (low, high) for x in (1, 0.37))
-        usual, most = np.sort(self._values), _SAME * self._values.std()
-        return not all(abs(np.sort(self._at(x)) - usual).mean() <= most for x in settings)
+    def effect(self, ends: Limits) -> float:
+        """How far it moves the distribution between those ends, in deviations.
+
+        It stops short of them, since a scale of 0 makes any noise constant.
+        """
+        settings = (self._now + (end - self._now) * x for end in ends for x in (0.9, 0.37))
+        usual = np.sort(self._values)
+        distances = [abs(np.sort(self._at(x)) - usual).mean() / usual.std() for x in settings]
+        return float(np.nan_to_num(distances, nan=np.inf).max())
 
     @property
     def limits(self) -> Limits:

@@ -193,7 +193,7 @@ class Exported:
         self._fade = _fade_uniform(file)
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
         defaults = {x: k for u in own for x, k in zip(u.nodes, u.default, strict=True)}
-        ends = {u.nodes[0]: u.range for u in own if u.range}
+        ends = {x: u.range or (0.0, 1.0) for u in own for x in u.nodes}  # a colour has no range
         self.trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults, ends)
 
     def entry(

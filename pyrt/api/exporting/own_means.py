@@ -40,6 +40,7 @@ _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
 _FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _ROUNDING = 1e-5  # an engine may keep only six digits of a default
+_MATTERS = 0.06  # a slider does, if it moves the quantiles further than this
 _STEP = 0.01  # over which a point's speed is measured
 _SPANS = 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0  # footprints, each twice the last
 
@@ -49,7 +50,7 @@ Bounds = dict[Node, Limits]  # by uniform
 class OwnMeans:
     """`places` are the variables that range over all space, and `defaults` the uniforms' values.
 
-    `ends` are those of the uniforms that have a range.
+    `ends` are those of their sliders.
     """
 
     def __init__(
@@ -178,8 +179,12 @@ class OwnMeans:
         return [x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM]
 
     def _pin(self, noise: Node, values: Values) -> dict[Node, Course]:
-        """Lets it fade only at the exported settings. It gives the sliders that matter."""
-        roots, courses, limits = unfaded([noise]), {}, self._limits.setdefault(noise, {})
+        """Lets it fade only at the exported settings. It gives the sliders that matter.
+
+        The one that matters most comes first.
+        """
+        roots, limits = unfaded([noise]), self._limits.setdefault(noise, {})
+        courses, effects = {}, {}
 
         def at(slider: Node, setting: float) -> Values:
             (found,) = evaluate(roots, self._known | {slider: np.float32(setting)})
@@ -187,11 +192,12 @@ class OwnMeans:
 
         for x in self._uniforms(noise):
             now = self._known[x].item()
-            if _is_seed(x):
+            if not _is_seed(x):
+                courses[x] = Course(now, values, partial(at, x))
+                effects[x] = courses[x].effect(self._ends[x])
+            if _is_seed(x) or effects[x] > _MATTERS:
                 limits[x] = now, now
-            elif (course := Course(now, values, partial(at, x))).matters(self._ends.get(x)):
-                courses[x], limits[x] = course, (now, now)
-        return courses
+        return {x: courses[x] for x in sorted(courses, key=lambda x: -effects[x]) if x in limits}
 
     def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
         """How far its point usually moves among its cells in one step."""

@@ -73,18 +73,16 @@ def caveats(exported: Exported) -> list[str]:
     )
     return [
         " ".join(exported.stand_ins),
-        _HELD_BACK * exported.trial.holds_back,
-        limits and _LIMITED.format(limits),
+        # No setting stills a noise that is held back, so limits would mislead.
+        _HELD_BACK if exported.trial.holds_back else limits and _LIMITED.format(limits),
         listed and f"Built in, so export again to change them: {listed}.",
     ]
 
 
 def _between(low: float, high: float) -> str:
-    return (
-        f"at {low if isinstance(low, int) else format(low, 'g')}"
-        if low == high
-        else f"from {low:g} to {high:g}"
-    )
+    if isinstance(low, int):
+        return f"at {low}"  # a seed needs all its digits
+    return f"at {low:g}" if low == high else f"from {low:g} to {high:g}"
 
 
 def print_entries(
