@@ -84,6 +84,10 @@ def check_path(path: PathLike, formats: Sequence[str] | None = None) -> Path:
 def check_writable(path: PathLike, formats: Sequence[str] | None = None) -> Path:
     """The path, if its ending is one of `formats` and a file can be written there."""
     path, place = Path(path).expanduser(), ""
+    marks = "".join(sorted(set(path.name).intersection(_DOUBTFUL)))
+    rename = f". Choose a name without {' '.join(marks)}"
+    if marks and os.name == "nt":  # where a colon would name a part of another file
+        raise ValueError(f"Cannot write {path}{rename}.")
     try:
         if path.exists() and not path.is_file():
             raise ValueError(f"Cannot write {path}: it is a folder, or not a plain file.")
@@ -98,12 +102,9 @@ def check_writable(path: PathLike, formats: Sequence[str] | None = None) -> Path
         # Under its own name, a viewer could find an empty file. So the marks that a file system
         # may forbid are tried in a hidden one.
         target = path.resolve()
-        marks = "".join(sorted(set(target.name).intersection(_DOUBTFUL)))
         trials = {_spare(target): f" in the folder {target.parent}. Choose another folder"}
-        if marks and os.name == "nt":  # where a colon would name a part of another file
-            raise ValueError(f"Cannot write {path}: a name cannot hold {' '.join(marks)}")
         if marks:
-            trials[_spare(target, marks)] = f". Choose a name without {' '.join(marks)}"
+            trials[_spare(target, marks)] = rename
         for trial in trials:
             place = trials[trial]
             trial.touch(exist_ok=False)

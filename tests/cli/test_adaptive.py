@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import pyrt
-from pyrt.api.baking import adaptive
+from pyrt.api.baking import adaptive, cubature
+from pyrt.api.baking.adaptive.ranking import Channel
 from pyrt.backends.driver import Driver
+from pyrt.library import slices
 from pyrt.noise import Simplex
 
 SIDE = 256
@@ -186,6 +188,43 @@ def test_a_step_too_small_to_be_probed_leaves_no_specks_in_the_normals():
 
     found, right = (baked(texture, "normal", "native", samples=n).values for n in (None, 64))
     assert abs(found - right).max() < 0.1
+
+
+def test_a_steep_slope_is_no_step():
+    def has_steps(height):
+        return slices.has_steps(lambda u, v: pyrt.Vec3(u, v, 0 * u), lambda p: [height(p)])
+
+    assert not has_steps(lambda p: np.sin(4000 * p.x))
+    assert has_steps(lambda p: np.sin(4 * p.y) + 0.01 * (p.x > 0))
+
+
+def chosen(sizes, errors):
+    """The samples for each rank, if an error falls with their number as given."""
+    rules = cubature.choices(stepped=True)
+    table = np.array([errors(rule.count) for rule in rules])[..., None]
+    return [rule.count for rule in adaptive.trial._cheapest(rules, table, np.array(sizes))]
+
+
+def test_more_samples_in_a_few_rough_texels_let_the_rest_take_one():
+    assert chosen([990, 10], lambda n: [0.1 / n**0.5, 1e3 / n**1.5]) == [1, 34]
+
+
+def test_a_bake_takes_no_more_than_16_samples_on_average():
+    assert chosen([500, 500], lambda n: [1 / n**0.5, 2 / n**0.5]) == [16, 16]
+
+
+def test_an_error_that_one_texel_makes_is_doubted():
+    rules, channels = cubature.choices(stepped=True), [Channel(0, "plain", 0.0, 1.0)]
+
+    def errors(means):
+        def sample(texels, rule):
+            return np.float32([means if rule.count == 5 else 0 * means])
+
+        flat, tried = np.zeros((1, 3, 102), np.float32), [103 + np.arange(100)]
+        return adaptive.trial._errors(rules, flat, tried, channels, sample)[1].item()
+
+    spread, lone = np.full(100, 1 / 255), np.eye(100)[0] * 10 / 255
+    assert errors(spread) == pytest.approx(1, rel=1e-4) and errors(lone) > 1.4
 
 
 def test_a_shallow_step_on_deep_relief_shows_in_the_normals():

@@ -39,7 +39,7 @@ def _tried(ranks: Ranks, by_row: Indices) -> list[Indices]:
     sizes = ends[-1, :RANKS]
     rough = sizes * np.sqrt(2) ** np.arange(RANKS)  # most of the error is in few texels
     wanted = np.maximum(
-        _BY_SIZE * sizes / ends[-1, :-1].sum(), _BY_ROUGHNESS * rough / max(rough.sum(), 1)
+        sizes / ends[-1, :-1].sum() * _BY_SIZE, _BY_ROUGHNESS * rough / max(rough.sum(), 1)
     )
     counts = np.minimum(sizes, np.maximum(wanted.astype(int), _FEWEST))
     for rank, (size, count) in enumerate(zip(sizes.tolist(), counts.tolist(), strict=True)):
@@ -95,7 +95,8 @@ def _cheapest(rules: Sequence[Rule], errors: Doubles, sizes: Indices) -> list[Ru
     # No rank may be visibly worse, however much better the others are.
     passes = np.all(errors <= np.maximum(_WORST * usual, VISIBLE**2 / 4), axis=2)
     chosen, each = passes.argmax(axis=0), np.arange(len(sizes))
-    shares, costs = sizes / max(sizes.sum(), 1), np.outer([rule.cost for rule in rules], sizes)
+    shares = sizes / max(sizes.sum(), 1)
+    costs = np.outer([rule.cost for rule in rules], shares)
     goal = np.maximum(shares @ usual, _NEGLIGIBLE**2)
     errors = errors * shares[:, None] / (_MARGIN * goal)
     while np.any(short := (now := errors[chosen, each]).sum(axis=0) > 1):
@@ -106,6 +107,6 @@ def _cheapest(rules: Sequence[Rule], errors: Doubles, sizes: Indices) -> list[Ru
             break
         rule, rank = np.unravel_index(worth.argmax(), worth.shape)
         chosen[rank] = rule
-    if costs[chosen, each].sum() > USUAL_SAMPLES * sizes.sum():
+    if costs[chosen, each].sum() > USUAL_SAMPLES:
         return [cubature.even(USUAL_SAMPLES)] * len(sizes)
     return [rules[k] for k in chosen]
