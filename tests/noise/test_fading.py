@@ -338,7 +338,11 @@ def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
 def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
     assert "would change its mean" in comment(CORRELATED["cracks"])
     assert "shimmer" not in comment(TEXTURES["octaves"])
-    both = comment(lambda p, seed=0: CORRELATED["cracks"](p) + FEW_CELLS["strata"](p, seed))
+
+    def texture(p, seed=0):
+        return pyrt.PBR(CORRELATED["cracks"](p), roughness=FEW_CELLS["strata"](p, seed))
+
+    both = comment(texture)
     assert "would change its mean" in both and "these settings" not in both
 
 
