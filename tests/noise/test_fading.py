@@ -302,6 +302,18 @@ def test_no_two_sliders_together_give_a_far_surface_another_tint(bands):
         assert pixels(30.0, MANY, **settings).mean() == pytest.approx(truth, rel=0.1)
 
 
+@pytest.mark.parametrize("bands, seed", [(6.0, 1), (3.0, 1), (2.0, 0)])
+def test_no_stripe_of_another_tint_lies_where_a_noise_of_a_noise_begins_to_fade(bands, seed):
+    def texture(p, bands=bands):
+        layer = noise.noise1d(bands * noise.fbm(noise.Simplex(seed), 2 * p, 3), seed)
+        return 0.03 + 0.82 * pyrt.smoothstep(0.3, 0.7, layer)
+
+    pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
+    for width in np.geomspace(0.03, 1, 12):
+        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.15)
+    assert pixels(30.0).std() < 1e-6
+
+
 def test_a_scale_with_no_range_of_its_own_does_not_stop_the_fading():
     def texture(p, scale=2.0, bands=6.0):
         return noise.noise1d(noise.Simplex()(p * scale) * bands) ** 2

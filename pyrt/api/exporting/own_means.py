@@ -7,16 +7,16 @@ That mean follows one slider. Beyond the settings at which it is known, the nois
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ir.graph import Key, Node, Rate, substitute, walk
+from ...ir.graph import Key, Node, Rate, variable, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, I32, U32, Array
+from ...ir.ops import DTYPES, F32, I32, U32, Array
 from ...maths.vec import Field
 from ...noise.distribution import SHARES, Distribution
 from ...noise.fading import (
@@ -32,6 +32,7 @@ from ...noise.fading import (
 )
 from ...tracing.tracer import Tracer, lift
 from .courses import Course, Limits, Values
+from .lacks import Lack, made_up
 from .pixels import with_footprints
 
 _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
@@ -42,7 +43,12 @@ _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _ROUNDING = 1e-5  # an engine may keep only six digits of a default
 _MATTERS = 0.06  # a slider does, if it moves the quantiles further than this
 _STEP = 0.01  # over which a point's speed is measured
-_SPANS = 1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0  # footprints, each twice the last
+_SPANS = 2 ** np.arange(-3, 4, 0.5)  # about the footprints at which a mean is measured
+_LATE = 6  # a slider mostly moves the coarsest octave's mean, and that octave fades last
+_TINY = 1e-4  # a pixel's width at which nothing has faded
+_WIDTH = variable(F32)
+# How the point and its UVs change across and up a pixel of that width.
+_SIDES = (0.8, 0.36), (0.0, 0.8), (0.6, -0.48), (1.0, 0.0), (0.0, 1.0)
 
 Bounds = dict[Node, Limits]  # by uniform
 
@@ -102,9 +108,16 @@ class OwnMeans:
 
     def _ends_at_its_mean(self, noise: Node, values: Values) -> bool:
         """If the noises that move its point span less than a cell, it stays where they end."""
-        steps = {x: [lift(_REACH), lift(_REACH * k)] for k, x in enumerate(self._places)}
-        (far,) = evaluate(with_footprints([self._found[noise]], steps, 1.0, {}), self._known)
-        return bool(abs(np.asarray(far, float).mean() - values.mean()) <= _FAR_MEAN * values.std())
+        (far,) = self._over_a_pixel([self._found[noise]])(_REACH)
+        return bool(abs(far.mean() - values.mean()) <= _FAR_MEAN * values.std())
+
+    def _over_a_pixel(self, roots: Sequence[Node]) -> Callable[[float], list[Values]]:
+        """Gives their values at a pixel's width, where every noise has faded by its footprint."""
+        steps = dict(zip(self._places, (list(map(lift, x)) for x in _SIDES), strict=True))
+        faded = with_footprints(roots, steps, Tracer(_WIDTH), {})
+        return lambda width: [
+            np.asarray(x, float) for x in evaluate(faded, self._known | {_WIDTH: np.float32(width)})
+        ]
 
     def _is_for_any_surface(self, noise: Node, values: Values) -> bool:
         """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
@@ -132,14 +145,13 @@ class OwnMeans:
         if (is_off or has_few) and self._holds_nearby(noise, values, mean, deviation, has_few):
             # A shape is a table, so it serves only a noise that fades for no other seed.
             shape = _shape(values) if has_few else None
-            more: Field = 0.0
-            wider: Field = 1.0
+            moved: tuple[Field, Field] = 0.0, 1.0
             courses = self._pin(noise, values) if has_few else {}
             # Only one is followed, as two sliders' effects would not simply add up.
             if slider := max(courses, key=lambda x: self._known[x] != 0, default=None):
-                more, wider = courses[slider].followed(Tracer(slider))
+                moved = courses[slider].followed(Tracer(slider))
                 self._limits[noise][slider] = courses[slider].limits
-            self._found[noise] = self._fitted(noise, values, more, round(ratio, 3) * wider, shape)
+            self._found[noise] = self._fitted(noise, values, moved, shape)
 
     def _measure_swapped(self, noise: Node, values: Values) -> None:
         own, usual = Distribution.of(values, is_bell=False), noise.args[0].attr.distribution
@@ -208,23 +220,30 @@ class OwnMeans:
         return len(np.unique(np.floor(_cells(noise, self._known)), axis=0))
 
     def _fitted(
-        self, noise: Node, values: Values, more: Field, ratio: Field, shape: Distribution | None
+        self, noise: Node, values: Values, moved: tuple[Field, Field], shape: Distribution | None
     ) -> Node:
-        """Once it has faded it has the mean of the values, plus `more`."""
-        # Each octave has a mean of its own, so the shift is measured at several footprints.
+        """It keeps the values' mean and variance at each footprint, as each octave has its own.
+
+        As the noises that move its point fade, it also reads ever fewer cells. `moved` is what a
+        slider adds to its mean, and the ratio that it gives its deviation.
+        """
         (own,) = own_footprints(noise)
-        partly = [substitute([noise], {own: lift(span)})[0] for span in _SPANS]
-        lost = [
-            np.mean(values - np.asarray(x, float)) for x in evaluate(unfaded(partly), self._known)
-        ]
+        amount = lift(Faded.remainder(noise).amount)
+        at = self._over_a_pixel([own, noise, amount])
+        rate = float(np.median(at(_TINY)[0])) / _TINY
+        lacks, knot = {}, 0.0
+        for width in [*(_SPANS / rate), max(_REACH, _REACH / rate)] if rate > 0 else []:
+            spans, *found = at(width)
+            if (size := float(f"{np.median(spans):.3g}")) > 1.1 * knot:
+                knot = size
+            lacks[knot] = Lack.of(values, *found)
         span: Field = Tracer(own)
         for seed in filter(_is_seed, self._uniforms(noise)):
             span = np.where(Tracer(seed) == self._known[seed].item(), span, 0.0)
-        reached = [np.clip(span * (2 / end) - 1, 0.0, 1.0) for end in _SPANS]
-        steps = np.diff(lost, prepend=0).round(4).tolist()
-        shift = sum(step * share for step, share in zip(steps, reached, strict=True) if step)
-        gone = reached[max((k for k, step in enumerate(steps) if step), default=-1)]
-        return shifted(noise, shift + more * gone, 1 + (ratio - 1) * gone, shape)
+        (shift, ratio), (more, wider) = made_up(lacks, span), moved
+        (most,) = evaluate(all_faded([amount]), self._first)
+        gone = (Tracer(amount) * (1 / float(most))) ** _LATE
+        return shifted(noise, shift + more * gone, ratio * (1 + (wider - 1) * gone), shape)
 
 
 def narrow(bounds: Bounds, others: Bounds) -> None:
