@@ -33,7 +33,7 @@ from ...noise.fading import (
 from ...tracing.tracer import Tracer, lift
 from .courses import Course, Limits, Values
 from .lacks import Lack, made_up
-from .pixels import with_footprints
+from .pixels import ACROSS, UPWARD, with_footprints
 
 _POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
@@ -48,7 +48,7 @@ _LATE = 6  # a slider mostly moves the coarsest octave's mean, and that octave f
 _TINY = 1e-4  # a pixel's width at which nothing has faded
 _WIDTH = variable(F32)
 # How the point and its UVs change across and up a pixel of that width.
-_SIDES = (0.8, 0.36), (0.0, 0.8), (0.6, -0.48), (1.0, 0.0), (0.0, 1.0)
+_SIDES = *zip(ACROSS.tolist(), UPWARD.tolist(), strict=True), (1.0, 0.0), (0.0, 1.0)
 
 Bounds = dict[Node, Limits]  # by uniform
 

@@ -20,6 +20,8 @@ from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import variables_like
 
 _GOLDEN_ANGLE = 2.39996
+# The sides and the normal of the pixel on which an export tries its fading.
+ACROSS, UPWARD, OUTWARD = np.array([[0.8, 0.0, 0.6], [0.36, 0.8, -0.48], [-0.48, 0.6, 0.64]])
 
 
 def _map_uv(p: SurfaceInteraction) -> Vec2:

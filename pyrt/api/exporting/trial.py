@@ -28,7 +28,7 @@ from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
 from .courses import Limits
 from .own_means import Bounds, OwnMeans, is_key, is_within, narrow
-from .pixels import PIXEL, with_footprints
+from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, with_footprints
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
 _WIDTHS = 0.002, 16.0
@@ -41,7 +41,6 @@ _TRIES = 24  # in a search. What is still in doubt after them is held back.
 _DEALS, _CLOSE = 12, 0.03
 
 _DRAW = variable(I32)
-_ACROSS, _UPWARD, _OUTWARD = np.array([[0.8, 0.0, 0.6], [0.36, 0.8, -0.48], [-0.48, 0.6, 0.64]])
 _NONE: frozenset[Node] = frozenset()
 
 
@@ -128,8 +127,8 @@ class Trial:
         # The points span many of whatever has faded, so that its mean among them is the usual one.
         p = self._random.uniform(-1, 1, (3, _POINTS)) * np.maximum(32 * widths, 2)
         places = dict(zip(self._places, [*p, *p[:2], *p[:2] % 1], strict=True))
-        dx, dy = np.outer(_ACROSS, widths), np.outer(_UPWARD, widths)
-        steps = [*_OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
+        dx, dy = np.outer(ACROSS, widths), np.outer(UPWARD, widths)
+        steps = [*OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
         pixel = dict(zip(map(lift, leaves(PIXEL)), steps, strict=True))
         apart = len(SHARES) // _DRAWS
         draws = self._random.randint(apart, size=_POINTS) + apart * np.arange(_DRAWS)[:, None]
