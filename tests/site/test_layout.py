@@ -137,6 +137,7 @@ def test_a_scroll_may_start_on_a_slider_and_a_slide_moves_it(touch_tab):
     for start in (0.85, 0.5):  # on the track, and on the thumb
         value, scrolled = swipe(start, 12, -120, until="scrollend")
         assert (value, slider.input_value()) == ("0", "0") and scrolled > 50
+        assert float(tab.options().get("sun_azimuth", 0)) == 0
     value, _ = swipe(0.5, 90, 5, until="touchend")
     assert float(value) == pytest.approx(95, abs=15)
     expect(tab.page).to_have_url(re.compile(f"sun_azimuth={value}(&|$)"))
