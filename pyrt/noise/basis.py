@@ -88,7 +88,16 @@ class Basis(Record):
         return self._faded(value, point) if fades(point) else value
 
     def _faded(self, value: Field, p: Point) -> Field:
-        return faded(value, self._distribution(len(p)), self._place(p)[0])
+        return faded(value, self._distribution(len(p)), self._wrapped(*self._place(p)))
+
+    def _wrapped(self, q: Point, repeat: Repeat) -> Point:
+        """For an export, which counts a noise's cells, it takes the point into the first period."""
+        if not (repeat and fades(q)):
+            return q
+        return tuple(
+            x - np.floor(x / (count * tile)) * (count * tile) if is_traced(count) or count else x
+            for x, count, tile in zip(q, repeat, self._tile(len(q)), strict=True)
+        )
 
     def _octave(self, p: Point, finer: Field, shift: Point) -> Field:
         """The noise at `finer` times the frequency, moved by `shift` cells."""

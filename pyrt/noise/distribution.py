@@ -20,6 +20,7 @@ SHARES = np.array([*TAIL, *[37] * 26, *TAIL[::-1]]) / WHOLE
 SAMPLES = 4096
 
 _EDGES = np.append(0, SHARES.cumsum())
+_MIDDLES = _EDGES[1:] - SHARES / 2
 _STEP = 0.01  # of a difference that stands for a slope
 _FEW = 16  # quantiles that are enough for a mean and a variance
 
@@ -59,10 +60,15 @@ class Distribution(NamedTuple):
     def bounds(self) -> tuple[float, float]:
         return self.quantiles[0], self.quantiles[-1]
 
-    @property
-    def scores(self) -> list[float]:
-        """The quantiles, in standard deviations from the mean."""
-        return [round((x - self.mean) / self.deviation, 3) for x in self.quantiles]
+    def quantiles_at(self, place: float) -> list[float]:
+        """At a place in each stratum, from −½ to ½."""
+        rises = np.gradient(self.quantiles, _MIDDLES) * SHARES
+        return [float(x) for x in np.clip(self.quantiles + place * rises, *self.bounds)]
+
+    def scores(self, place: float = 0.0) -> list[float]:
+        """Those, in standard deviations from the mean."""
+        mean, deviation = self.mean, self.deviation
+        return [round((x - mean) / deviation, 3) for x in self.quantiles_at(place)]
 
     @property
     def turns(self) -> list[float]:
@@ -74,7 +80,7 @@ class Distribution(NamedTuple):
     def shaped(self, shape: Callable[[Field], Field]) -> tuple[Field, Field, Field]:
         """The mean, the deviation and the slope of a function of it, which may read sliders."""
         places = (np.arange(_FEW) + 0.5) / _FEW
-        few = np.interp(places, _EDGES[1:] - SHARES / 2, self.quantiles).round(3).tolist()
+        few = np.interp(places, _MIDDLES, self.quantiles).round(3).tolist()
         values = list(map(shape, few))
         mean = sum(values) / _FEW
         rises = (shape(x + _STEP) - y for x, y in zip(few, values, strict=True))

@@ -149,6 +149,8 @@ class Faded(Sloped):
     A `Remainder` comes next, then a subclass's own two arguments, and then the point in cells.
     """
 
+    power: int  # of the amount, with which the variance that has faded grows
+
     def __init__(self, distribution: Distribution, axes: int) -> None:
         params = [variable(F32) for _ in range(6 + axes)]
         super().__init__("faded", params, params[:1])
@@ -168,34 +170,67 @@ class Faded(Sloped):
         ]
         return [1, *[0] * 5, *(slopes if lift(args[2]) is not lift(0.0) else [0] * len(slopes))]
 
-    def columns(self) -> list[Sequence[float]]:
-        """What `drawn` needs to know of each of the distribution's strata."""
+    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
+        """What `drawn` needs to know of a place in each of the distribution's strata."""
         raise NotImplementedError
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
         """A value that the noise takes within the pixel, given one stratum's row."""
         raise NotImplementedError
 
+    def spread(self, args: Sequence[Field], row: Sequence[Field], most: Field) -> Field:
+        """As `drawn`, but a noise that has not faded yet varies within the pixel too.
+
+        `most` is its remainder's amount once all has faded.
+        """
+        raise NotImplementedError
+
 
 class _Added(Faded):
     """What has faded is added again, which softens a threshold's edge. It suits a bell curve."""
 
-    def columns(self) -> list[Sequence[float]]:
-        return [self.distribution.scores]
+    power = 2
+
+    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
+        return [self.distribution.scores(place)]
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
-        value, deviation, _, _, low, high = args[:6]
-        return np.clip(value + deviation * row[0], np.minimum(low, value), np.maximum(high, value))
+        return _within(args[4:6], args[0], args[1] * row[0])
+
+    def spread(self, args: Sequence[Field], row: Sequence[Field], most: Field) -> Field:
+        value, deviation, slope, change, *bounds = args
+        least = _within_a_pixel(change, most)
+        return self.drawn([value, np.maximum(deviation, least), slope, change, *bounds], row)
 
 
 class _Swapped(Faded):
     """A share of the draws are other values of the noise. That keeps any distribution as it is."""
 
-    def columns(self) -> list[Sequence[float]]:
-        return [self.distribution.quantiles, self.distribution.turns]
+    power = 1
+
+    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
+        turns = [(turn + place) % 1 for turn in self.distribution.turns]
+        return [self.distribution.quantiles_at(place), turns]
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
         return np.where(row[1] < args[1], row[0], args[4])
+
+    def spread(self, args: Sequence[Field], row: Sequence[Field], most: Field) -> Field:
+        own, value = self.distribution, args[4]
+        if own.slope:
+            step = _within_a_pixel(args[3], own.deviation) * (1 / own.deviation)
+            value = _within(own.bounds, value, step * (row[0] - own.mean))
+        return self.drawn([*args[:4], value], row)
+
+
+def _within(bounds: Sequence[Field], value: Field, step: Field) -> Field:
+    """The value after a step, which takes it no further out of the bounds."""
+    return np.clip(value + step, np.minimum(bounds[0], value), np.maximum(bounds[1], value))
+
+
+def _within_a_pixel(change: Field, deviation: Field) -> Field:
+    """The deviation of a ramp. It is capped, as it widens the noise's whole distribution."""
+    return np.minimum(change, deviation) * 12**-0.5
 
 
 @cache
@@ -233,6 +268,22 @@ def is_bell(node: Node) -> bool:
 def is_swapped(node: Node) -> bool:
     """Whether it is a noise with no bell curve, such as a Worley or a cell's random number."""
     return is_faded(node) and isinstance(node.args[0].attr, _Swapped)
+
+
+def is_by_cell(noise: Node) -> bool:
+    """Whether it is a cell's random number, which has no point of its own."""
+    return is_swapped(noise) and len(noise.args[0].args) == 6
+
+
+def most(noise: Node) -> Field:
+    """Its remainder's amount once all has faded."""
+    return Tracer(all_faded([lift(Faded.remainder(noise).amount)])[0])
+
+
+def gone(noise: Node) -> Field:
+    """The share of its variance that has faded."""
+    share = Faded.remainder(noise).amount * (1 / np.maximum(most(noise), 1 / _STEEPEST))
+    return share ** noise.args[0].attr.power
 
 
 def own_footprints(noise: Node) -> list[Node]:

@@ -200,7 +200,7 @@ def _faded_sum(
     basis: Basis, p: Point, octaves: _Octaves, layer: Octave, shape: Shape | None
 ) -> tuple[Field, Field]:
     """Each octave fades to its mean. What they lose adds up to one nearly normal remainder."""
-    own, cells = basis._distribution(len(p)), basis._place(p)[0]
+    own, cells = basis._distribution(len(p)), basis._wrapped(*basis._place(p))
     mean, deviation, slope = own.shaped(shape) if shape else (own.mean, own.deviation, own.slope)
     width, slower = footprint(cells), pace(own)
 

@@ -73,7 +73,8 @@ class Perlin(Basis):
         q, repeat = self._place(coordinates(p), 4.0)
         cell, seed = tuple(map(np.floor, q)) if repeat else q, live_at(self._seed, q)
         corners = _corners(self._values, value_of, self._orders, seed, cell, repeat, ends=1)
-        return as_texture_arrays(faded(corners(*[0] * len(q))[0], uniform(), q), q)
+        value = corners(*[0] * len(q))[0]
+        return as_texture_arrays(faded(value, uniform(), self._wrapped(q, repeat)), q)
 
     def trilinear(self, p: Points) -> Floats:
         """Random values at the lattice points, blended linearly. In [0, 1)."""
@@ -95,7 +96,7 @@ class Perlin(Basis):
         q, repeat = self._place(coordinates(p))
         seed = live_at(self._seed, q)
         value = _value_noise(self._values, self._orders, seed, q, repeat, smooth)
-        return faded(value, blended(len(q), smooth), q)
+        return faded(value, blended(len(q), smooth), self._wrapped(q, repeat))
 
     def _typical(self) -> Basis:
         return Perlin()

@@ -114,7 +114,7 @@ def test_a_far_surface_has_the_tint_of_its_uniforms_and_not_of_the_export(godot)
         )
         far = draw("color", fade=1, **moved)
         np.testing.assert_allclose(far.mean((0, 1)), tints[-1], rtol=0.05, atol=0.002)
-        assert (np.ptp(far, axis=(0, 1)).max() < 0.01) == (not moved)
+        assert np.ptp(far, axis=(0, 1)).max() < 0.01
         near = {"reach": 0.02, **moved}
         assert_shows(draw("color", fade=1, **near), on_square(stone, values=near))
     assert all(abs(tint / tints[0] - 1).max() > 0.15 for tint in tints[1:])

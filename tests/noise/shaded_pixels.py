@@ -31,6 +31,7 @@ def shader(texture, read=lambda export, p: export.map("color", p)[:1], seed=None
         dx, dy = width * ACROSS, width * UPWARD
         given = {"p": points, "p_dx": dx, "p_dy": dy, "view_dx": dx, "view_dy": dy}
         given |= {"outward": np.cross(ACROSS, UPWARD, axis=0), "uv_dx": dx[:2], "uv_dy": dy[:2]}
+        given |= {"occlusion": np.float32([1]), "curvature": np.float32([0])}
         values = {
             node: DTYPES[u.type](sliders.get(u.name, default))
             for u in export.uniforms

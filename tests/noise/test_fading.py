@@ -148,10 +148,10 @@ def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
     assert "shimmer" not in comment(TEXTURES["octaves"])
 
     def texture(p, seed=0):
-        return pyrt.PBR(CORRELATED["cracks"](p), roughness=noise.noise1d(6 * SIMPLEX(p), seed) ** 2)
+        return pyrt.PBR(CORRELATED["cracks"](p), roughness=patterns.bricks(p.xy, 1, 2).random(seed))
 
     both = comment(texture)
-    assert "would change its mean" in both and "these settings" not in both
+    assert "would change its mean" in both and "these settings: seed=0." in both
 
 
 @pytest.mark.parametrize("octaves", [1, 2])
@@ -171,6 +171,21 @@ def test_draws_that_miss_a_mean_by_chance_are_dealt_again():
     pixels = shader("terrain", colours)
     truth = pixels(1.0, np.hstack([MANY, 3 * MANY]), fade=0).mean(axis=1)
     np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.08)
+
+
+def test_the_draws_are_dealt_for_an_open_flat_surface():
+    """Worn paint's blue is in its bare steel, which a hollow would hide."""
+    pixels = shader("worn_paint", colours)
+    truth = pixels(1.0, np.hstack([MANY, 3 * MANY, 7 * MANY]), fade=0).mean(axis=1)
+    np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.08)
+
+
+def test_far_pixels_make_further_rounds_if_no_deal_finds_a_mean():
+    def texture(p):
+        return 10 * (abs(SIMPLEX(p) - 0.1) < 0.025)
+
+    truth = texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY, 7 * MANY]))).mean()
+    assert shader(texture)(30.0).mean() == pytest.approx(truth, rel=0.12)
 
 
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])

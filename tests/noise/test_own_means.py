@@ -1,6 +1,5 @@
-"""A noise with few cells fades to their mean, for the settings that its shader's comment gives."""
+"""A noise with few cells fades to their mean, for any seed and settings."""
 
-import re
 from itertools import product
 from typing import Annotated
 
@@ -12,11 +11,13 @@ from pyrt import noise, patterns
 from pyrt.library.presets import malachite
 from tests.noise.shaded_pixels import (
     F1,
+    F2,
     MANY,
     SIMPLEX,
     colours,
     comment,
     shader,
+    supersampled,
 )
 
 
@@ -41,14 +42,32 @@ def test_a_noise_of_a_noise_fades_to_the_mean_of_the_few_cells_that_it_reads(see
     assert pixels(3.0).std(axis=1).max() < 1e-6
 
 
-def test_a_noise_with_a_period_fades_to_its_own_mean_and_for_no_other_seed():
+def test_a_noise_with_a_period_fades_to_its_own_mean_for_each_seed():
     def texture(p, seed=0):
         return 2 + noise.Value(seed, frequency=2, period=1)(p)
 
     pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
     assert abs(truth - 2) > 0.05
     assert pixels(20.0).mean() == pytest.approx(truth, abs=0.015)
-    np.testing.assert_array_equal(pixels(20.0, seed=1), pixels(20.0, seed=1, fade=0))
+    assert "these settings: seed=0." in comment(texture)
+    for seed in 1, 2, 3:
+        found, truth = pixels(20.0, seed=seed), texture(pyrt.Vec3(*MANY), seed)
+        assert found.mean() == pytest.approx(truth.mean(), abs=0.015)
+        assert found.std() < 0.25 * truth.std()
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        lambda p, seed: patterns.bricks(p.xy, 2, 4).random(seed),
+        lambda p, seed: noise.Value(seed, frequency=2, period=1)(p.xy),
+    ],
+)
+def test_a_seed_that_has_the_usual_mean_by_chance_does_not_lend_it_to_others(field):
+    means = np.array([field(pyrt.Vec3(*MANY), seed).mean() for seed in range(60)])
+    usual, odd = np.argsort(abs(means - np.round(2 * means.mean()) / 2))[[0, -1]].tolist()
+    pixels = shader(lambda p, seed=usual: 2 + field(p, seed))
+    assert pixels(20.0, MANY, seed=odd).mean() == pytest.approx(2 + means[odd], abs=0.02)
 
 
 def test_a_noise_of_a_coarse_noise_fades_to_its_mean_over_all_places():
@@ -74,6 +93,7 @@ def test_any_noise_fades_to_the_mean_of_its_few_cells_and_keeps_another_seeds(na
     assert pixels(30.0).std() < 1e-6
     assert pixels(30.0).mean() == pytest.approx(truth, abs=0.02)
     assert pixels(30.0, MANY, seed=5).mean() == pytest.approx(other, abs=0.02)
+    assert pixels(30.0, seed=5).std() < 0.25 * pixels(30.0, seed=5, fade=0).std()
 
 
 def test_a_worley_whose_jitter_is_a_slider_fades_for_every_seed():
@@ -104,9 +124,13 @@ def test_a_noise_does_not_take_the_mean_of_cells_that_only_far_places_show(place
     assert pixels(1.0, MANY / 20).mean() == pytest.approx(truth, abs=0.015)
 
 
-def test_a_noise_with_no_one_mean_does_not_fade():
-    pixels = shader(lambda p: noise.Value()((0.3, 0.7, 0.4 + 60 / (1 + p.length()))))
-    np.testing.assert_array_equal(pixels(1.0), pixels(1.0, fade=0))
+def test_a_noise_with_no_one_mean_has_that_of_each_pixel():
+    def texture(p):
+        return noise.Value()((0.3, 0.7, 0.4 + 60 / (1 + p.length())))
+
+    pixels, truth = shader(texture), supersampled(texture, 4.0)
+    assert np.std(pixels(4.0) - truth) < 0.4 * np.std(pixels(4.0, fade=0) - truth)
+    assert pixels(4.0).mean() == pytest.approx(truth.mean(), abs=0.005)
 
 
 def test_no_uniform_gives_a_far_surface_another_tint():
@@ -115,7 +139,7 @@ def test_no_uniform_gives_a_far_surface_another_tint():
         truth = pixels(1.0, MANY, fade=0, **moved).mean(axis=1)
         found = pixels(3.0, MANY, **moved).mean(axis=1)
         np.testing.assert_allclose(found, truth, rtol=0.05, atol=0.002)
-    assert pixels(3.0, scale=6).std(axis=1).max() < 1e-6  # that leaves the mean, so it still fades
+        assert pixels(3.0, **moved).std(axis=1).max() < 1e-6
 
 
 def agate(p, bands=4.0, shift: Annotated[float, pyrt.Range(-10, 10)] = 0.0, seed=0):
@@ -129,11 +153,12 @@ def test_no_two_sliders_together_give_a_far_surface_another_tint(bands):
         return agate(p, bands, shift)
 
     pixels = shader(texture)
-    assert pixels(30.0).std() < 1e-6 and "shift at 0" in comment(texture)
+    assert pixels(30.0).std() < 1e-6
     for moved in product([0.55 * bands, bands, 2.3 * bands], [-6.0, 0.0, 0.95, 10.0]):
         settings = dict(zip(["bands", "shift"], moved, strict=True))
         truth = texture(pyrt.Vec3(*MANY), **settings).mean()
-        assert pixels(30.0, MANY, **settings).mean() == pytest.approx(truth, rel=0.1)
+        found = pixels(30.0, **settings)
+        assert found.std() < 1e-6 and found.mean() == pytest.approx(truth, rel=0.1)
 
 
 @pytest.mark.parametrize("bands, seed", [(6.0, 1), (3.0, 1), (2.0, 0)])
@@ -181,13 +206,42 @@ def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
     assert shader(lambda p, grain=0.0: SIMPLEX(p * grain + 0.3))(30.0, grain=1.0).std() < 1e-6
 
 
-def test_a_slider_keeps_the_fading_and_the_tint_as_far_as_the_shaders_comment_says():
-    head = comment("malachite")
-    low, high = map(float, re.search(r"bands from (\S+) to (\S+), seed at 0", head).groups())
-    assert low < 5 and high > 35
+def test_a_slider_keeps_the_fading_and_the_tint_from_end_to_end():
+    assert "export again with them" not in comment("malachite")
     pixels = shader("malachite", colours)
-    for bands in low, 7.0, 14.0, 20.0, high:
-        found, truth = pixels(3.0, MANY, bands=bands), pixels(1.0, MANY, fade=0, bands=bands)
+    for bands in 2.0, 4.33, 7.0, 14.0, 20.0, 39.0, 40.0:
+        found, truth = pixels(3.0, bands=bands), pixels(1.0, MANY, fade=0, bands=bands)
         assert found.std(axis=1).max() < 1e-5
         np.testing.assert_allclose(found.mean(axis=1), truth.mean(axis=1), rtol=0.05, atol=0.002)
-    assert pixels(3.0, bands=high + 0.1).std(axis=1).max() > 0.01
+
+
+@pytest.mark.parametrize("moved", [{"bands": 23.8}, {"seed": 4}])
+def test_a_moved_uniform_leaves_no_stripe_of_another_tint_on_the_way_to_the_horizon(moved):
+    pixels = shader("malachite", colours, seed=2)
+    truth = pixels(1.0, np.hstack([MANY, 3 * MANY]), fade=0, **moved).mean(axis=1)
+    for width in np.geomspace(0.03, 1, 7):
+        found = pixels(width, MANY[:, :2000], **moved).mean(axis=1)
+        np.testing.assert_allclose(found, truth, rtol=0.07, atol=0.002)
+
+
+def test_a_noise_that_two_correlated_noises_move_keeps_its_mean():
+    def texture(p, bands=6.0):
+        return noise.Value()((bands * (F2(p) - F1(p)), 0.5))
+
+    pixels = shader(texture)
+    for bands in 6.0, 2.0:
+        truth = texture(pyrt.Vec3(*MANY), bands).mean()
+        assert pixels(30.0, MANY, bands=bands).mean() == pytest.approx(truth, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "texture",
+    [
+        lambda p, seed=0: pyrt.Perlin(seed)((4 * SIMPLEX(p), 0.3, 0.6)) ** 2,
+        lambda p, seed=0: noise.fbm(noise.Worley(seed), (4 * SIMPLEX(p), 0.3, 0.6), 4) ** 2,
+    ],
+)
+def test_a_noise_that_is_too_dear_to_repeat_is_read_once_and_the_comment_says_when(texture):
+    pixels = shader(texture)
+    assert pixels(30.0).std() < 1e-6 and "these settings: seed=0." in comment(texture)
+    np.testing.assert_allclose(pixels(30.0, seed=1), pixels(30.0, seed=1, fade=0), rtol=1e-5)

@@ -7,72 +7,85 @@ over draws of what has faded. The draws are constants, so the result holds still
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence, Set
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence, Set
+from functools import reduce
 from itertools import chain
+from operator import or_
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...ir import graph
-from ...ir.graph import Loop, Node, Table, substitute, variable, walk, with_args
+from ...ir.graph import Loop, Node, substitute, variable, walk, with_args
 from ...ir.ops import DTYPES, F32, I32, U32
 from ...maths.vec import Field
-from ...noise.distribution import SHARES, TAIL, WHOLE, normal
+from ...noise.distribution import WHOLE
 from ...noise.fading import (
     Faded,
     faded_phase,
+    gone,
     is_faded,
     is_footprint,
     is_steady,
+    is_swapped,
     is_tilt,
     steady,
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
+from .draws import ROUND, ROUNDS, Deal, row
+from .pixels import Sides
+from .rereading import Reread, holds_still, is_reread, read_again
 
-_CANDIDATES = 2000
+_FURTHER = 0.5, 0.75  # further rounds come in as the noises, on average, fade so far
+_EARLY = 20
 _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
 
-def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: int) -> list[Node]:
+class Draw(NamedTuple):
+    terms: list[Node]
+    share: Field
+    has_faded: Field
+    counts: Field  # whether it is one of those that this pixel makes
+    most: int  # that any pixel makes
+
+
+def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) -> list[Node]:
     """The loop makes one turn where nothing has faded, which gives the roots as they are.
 
     A noise whose footprint is `undrawn` stays at its faded value, and such a wave does not fade.
-    Each `deal` combines the noises' strata in another way.
     """
     own = parts(roots)
     curved = _curved(walk(own, _inputs), undrawn)
     wanted = [part for part in own if part in curved]
     if not wanted:
         return list(roots)
-    means = dict(zip(wanted, _means(wanted, undrawn, deal), strict=True))
+    means = dict(zip(wanted, _means(wanted, undrawn, deal, sides), strict=True))
     tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
     return substitute([means.get(root, root) for root in roots], tilts)
 
 
-def _means(roots: Sequence[Node], undrawn: Set[Node], deal: int) -> list[Node]:
+def _means(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) -> list[Node]:
     index = variable(I32)
-    terms, share, has_faded = draw(roots, undrawn, index, deal)
-    weight = np.where(has_faded, share, 1.0)
-    weighted = [weight * Tracer(term) for term in terms]
-    if not _may_have_no_value(terms, index):
-        return _sums(weighted, index, has_faded)
+    own = draw(roots, undrawn, index, deal, sides)
+    weight = np.where(own.has_faded, own.share, 1.0)
+    weighted = [weight * Tracer(term) for term in own.terms]
+    if not _may_have_no_value(own.terms, index):
+        return _sums(weighted, index, own)
     # A slider can take a draw to where the texture has no value. Such a draw does not count.
-    together: Field = sum(map(Tracer, terms))
-    counts = ~has_faded | (abs(together) < _LARGEST)
-    counted = [np.where(counts, x, 0.0) for x in (weight, *weighted)]
-    weights, *totals = map(Tracer, _sums(counted, index, has_faded))
+    together: Field = sum(map(Tracer, own.terms))
+    has_value = ~own.has_faded | (abs(together) < _LARGEST)
+    counted = [np.where(has_value, x, 0.0) for x in (weight, *weighted)]
+    weights, *totals = map(Tracer, _sums(counted, index, own))
     return [lift(total * (1 / np.maximum(weights, 1 / WHOLE))) for total in totals]
 
 
-def _sums(terms: Sequence[Field], index: Node, has_faded: Field) -> list[Node]:
-    loop = Loop([F32] * len(terms), len(SHARES))
+def _sums(terms: Sequence[Field], index: Node, own: Draw) -> list[Node]:
+    loop = Loop([F32] * len(terms), own.most)
     sums = [lift(Tracer(total) + x) for total, x in zip(loop.carried, terms, strict=True)]
-    sums, starts = substitute(sums, {index: loop.index}), [lift(0.0)] * len(sums)
-    proceed = lift(has_faded | (Tracer(loop.index) == 0))
-    return graph.loop(loop, lift(len(SHARES)), proceed, starts, sums)
+    proceed, *sums = substitute([lift(own.counts), *sums], {index: loop.index})
+    return graph.loop(loop, lift(own.most), proceed, [lift(0.0)] * len(sums), sums)
 
 
 def _may_have_no_value(terms: Sequence[Node], index: Node) -> bool:
@@ -105,23 +118,33 @@ def sources(roots: Sequence[Node]) -> list[Node]:
     return [*filter(is_footprint, walk(roots)), *(x for x in order if x in curved and _wave(x))]
 
 
-def draw(
-    roots: Sequence[Node], undrawn: Set[Node], index: Node, deal: int = 0
-) -> tuple[list[Node], Field, Field]:
-    """The roots in the draw of that index, its share, and whether anything has faded."""
+def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node, deal: Deal, sides: Sides) -> Draw:
+    """The roots in the draw of that index."""
     order = walk(roots, _inputs)
     curved = _curved(order, undrawn)
     order = walk([root for root in roots if root in curved], _inputs)
     # A wave that noise bends is in the loop anyway, where it can fade too.
     waves = {x: wave for x in order if x in curved and x not in undrawn and (wave := _wave(x))}
     phases = {wave: lift(faded_phase(Tracer(wave[0]), wave[1])) for wave in waves.values()}
-    noises = [*(x for x in order if _is_drawn(x, undrawn)), *phases.values()]
+    read = [x for x in order if _is_drawn(x, undrawn)]
+    movers = {
+        x: [mover for mover in Reread.movers(x) if _is_drawn(mover, undrawn)]
+        for x in filter(is_reread, read)
+    }
+    noises = list(dict.fromkeys([*read, *chain(*movers.values()), *phases.values()]))
     if not noises:
-        return list(roots), 1 / len(SHARES), False
+        return Draw(list(roots), 1 / ROUND, False, True, 1)
+    # One round of its movers' values would skip many of a noise's cells.
+    wanted: Field = deal.rounds > 1
+    still = (Reread.masks(x) for x in movers if holds_still(x, movers[x], sides))
+    moved = [is_wanted & ~too_dear for is_wanted, too_dear in still]
+    moved = [mask for mask in moved if mask.node is not lift(False)]
+    if moved and not wanted:
+        wanted, deal = reduce(or_, moved), deal._replace(rounds=ROUNDS)
     marks: list[Faded] = [noise.args[0].attr for noise in noises]
-    row = _row(tuple(marks), index, deal)
-    share, new = next(row), dict[Node, Node]()
-    draws = {x: [next(row) for _ in mark.columns()] for x, mark in zip(noises, marks, strict=True)}
+    numbers = row(tuple(marks), index, deal)
+    share, new = next(numbers), dict[Node, Node]()
+    draws = {x: [next(numbers) for _ in x.args[0].attr.columns()] for x in noises}
 
     def drawn(noise: Node, place: Node | None = None) -> Node:
         call = noise.args[0]
@@ -134,13 +157,35 @@ def draw(
             phase = drawn(phases[waves[node]], place)
             args = (phase if x is place else with_args(x, (phase,)) for x in node.args)
             new[node] = with_args(node, tuple(args))
-        elif node in draws:
+        elif node in movers:
+            rows = {mover: draws[mover] for mover in movers[node]}
+            new[node] = read_again(node, drawn(node), rows, index, sides)
+        elif node in read:
             new[node] = drawn(node)
         elif any(arg in new for arg in _inputs(node)):
             new[node] = _unbranched(with_args(node, tuple(new.get(x, x) for x in node.args)))
 
+    terms = [new[root] if root in curved else root for root in roots]
     has_faded = steady(sum(Faded.remainder(noise).amount for noise in noises)) > 0
-    return [new[root] if root in curved else root for root in roots], share, has_faded
+    counts = has_faded | (Tracer(index) == 0)
+    if deal.rounds > 1:
+        further, is_first = (
+            steady(np.where(wanted, _further(noises, chain(*movers.values())), 0.0)),
+            Tracer(index) < ROUND,
+        )
+        share = share * np.where(is_first, 1.0, further) * (1 / (1 + (deal.rounds - 1) * further))
+        counts = counts & (is_first | (further > 0))
+    return Draw(terms, share, has_faded, counts, deal.rounds * ROUND)
+
+
+def _further(noises: Sequence[Node], movers: Iterable[Node]) -> Field:
+    """What a further round weighs. Nearby, the first one's errors differ by pixel, and cancel.
+
+    Those of a swapped mover do not, as every pixel takes the same few of its strata.
+    """
+    (start, end), mean = _FURTHER, sum(map(gone, noises)) * (1 / len(noises))
+    early = (gone(x) * _EARLY for x in movers if is_swapped(x))
+    return np.clip(reduce(np.maximum, early, (mean - start) * (1 / (end - start))), 0.0, 1.0)
 
 
 def _is_drawn(node: Node, undrawn: Set[Node]) -> bool:
@@ -192,6 +237,8 @@ def _curved(order: Sequence[Node], undrawn: Set[Node]) -> set[Node]:
     for node in order:
         if is_faded(node) or is_steady(node):
             noises[node] = frozenset([node]) if _is_drawn(node, undrawn) else _NONE
+            if noises[node] and is_reread(node):
+                curved.add(node)
             continue
         read = [noises.get(arg, _NONE) for arg in node.args]
         noises[node] = _NONE.union(*read)
@@ -200,48 +247,3 @@ def _curved(order: Sequence[Node], undrawn: Set[Node]) -> set[Node]:
         if noises[node] and not (is_linear and curved.isdisjoint(node.args)):
             curved.add(node)
     return curved
-
-
-def _row(marks: tuple[Faded, ...], draw: Node, deal: int) -> Iterator[Field]:
-    """A draw's share, and then each noise's columns."""
-    tables, scales = _packed(marks, deal)
-    words = [Tracer(word) for table in tables for word in graph.row(table, draw)]
-    for k, (step, least) in enumerate(scales):
-        yield (words[k // 4] >> k % 4 * 8 & 255).astype(np.float32) * step + least
-
-
-@lru_cache(maxsize=64)  # so that a shader's functions share them
-def _packed(marks: tuple[Faded, ...], deal: int) -> tuple[list[Table], list[tuple[float, float]]]:
-    """Each number is a byte, as drivers compile long tables slowly. A column has its own scale."""
-    hands = np.random.RandomState(deal).permutation(len(marks) + 2) if deal else range(len(marks))
-    dealt = zip(marks, map(_strata, hands), strict=False)
-    columns = np.array([np.take(x, strata) for mark, strata in dealt for x in mark.columns()])
-    lows, highs = columns.min(axis=1), columns.max(axis=1)
-    steps = np.maximum(highs - lows, 1e-6) / 254  # which has a level for the middle
-    scales = [(1 / WHOLE, 0.0), *zip(steps.tolist(), lows.tolist(), strict=True)]
-    levels = np.rint([SHARES * WHOLE, *((columns - lows[:, None]) / steps[:, None])])
-    padded = np.pad(levels, [(0, -len(levels) % 4), (0, 0)])
-    words = np.ascontiguousarray(padded.T, np.uint8).view("<u4")
-    return [Table("draws", words[:, k : k + 4]) for k in range(0, words.shape[1], 4)], scales
-
-
-@cache
-def _strata(noise: int) -> NDArray[np.intp]:
-    """Which of a noise's strata each draw takes. Together they are a Latin hypercube.
-
-    Of many shuffles, it is the one that is least correlated with those of the noises before it.
-    """
-    count, ends = len(SHARES), len(TAIL)
-    own = np.arange(count)
-    if not noise:
-        return own
-    # A draw keeps its share, so a thin stratum can only change places with its mirror image.
-    keys = np.random.RandomState(noise).random_sample((_CANDIDATES, count))
-    tails = np.where(keys[:, :ends] < 0.5, own[:ends], count - 1 - own[:ends])
-    bulk = ends + np.argsort(keys[:, ends:-ends])
-    shuffles = np.hstack([tails, bulk, count - 1 - tails[:, ::-1]])
-    waves = np.cos(np.pi * np.outer([1, 2, 3], SHARES.cumsum() - SHARES / 2))
-    traits = np.vstack([normal().scores, waves / [[1], [1.5], [2]]])
-    earlier = np.vstack([traits[:, _strata(k)] * SHARES for k in range(noise)])
-    correlations = traits[:, shuffles] @ earlier.T
-    return np.asarray(shuffles[np.argmin((correlations**2).sum(axis=(0, 2)))])

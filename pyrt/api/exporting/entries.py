@@ -21,7 +21,7 @@ from ...noise.fading import fading, is_steady, steady, tilt, unfaded
 from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
-from ...shading.interaction import ATTRIBUTES, Attribute, Given, SurfaceInteraction
+from ...shading.interaction import ATTRIBUTES, Attribute, Given, Surface, SurfaceInteraction
 from ...shading.material import Material
 from ...shading.parameters import BLACK, Channels
 from ...shading.unlit import maps_at
@@ -48,6 +48,10 @@ SUPPLIED[MAP_UV.name] = cast(Attribute[object], MAP_UV)
 # All functions share their variables, so that a trial computes a noise once for them all.
 _SURFACE = {name: variables_like(attribute.like) for name, attribute in SUPPLIED.items()}
 _POSITION = variables_like(BLACK)
+_PLAIN = {
+    lift(_SURFACE[name]): lift(Surface().measure(SUPPLIED[name], BLACK), F32)
+    for name in ("occlusion", "curvature")
+}
 
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
@@ -194,7 +198,7 @@ class Exported:
         self.uniforms = [*sorted(own, key=lambda uniform: uniform.type == I32), self._fade]
         defaults = {x: k for u in own for x, k in zip(u.nodes, u.default, strict=True)}
         ends = {x: u.range or (0.0, 1.0) for u in own for x in u.nodes}  # a colour has no range
-        self.trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults, ends)
+        self.trial = Trial((_POSITION, _SURFACE["uv"], _SURFACE["map_uv"]), defaults, ends, _PLAIN)
 
     def entry(
         self, role: str, function: Callable[[SurfaceInteraction], Channels | Mapping[str, Channels]]

@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from itertools import pairwise
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ...maths.vec import Field
+from ...ir.graph import Node
+from ...noise.distribution import Distribution
+from ...noise.fading import Faded, own_footprints, shifted
+from ...tracing.tracer import Tracer, lift
+from .probes import REACH, Probe, Values
 
 _LITTLE = 0.01  # of the variance. With less faded than this, the ratio tends to 1.
+_SPANS = 2 ** np.arange(-3, 4, 0.5)  # about the footprints at which it is measured
+_TINY = 1e-4  # a pixel's width at which nothing has faded
 
 
-class Lack(NamedTuple):
-    shift: float = 0.0  # which restores the mean
-    ratio: float = 1.0  # on the deviation of what has faded, which restores the variance
+def fitted(noise: Node, values: Values, shape: Distribution | None, probe: Probe) -> Node:
+    """A bell that keeps the values' mean and variance at each footprint.
 
-    @staticmethod
-    def of(values: ArrayLike, faded: ArrayLike, deviations: ArrayLike) -> Lack:
-        """From the noise's values, what is left of them, and the deviations of what has faded."""
-        whole, left, usual = (np.asarray(x, float) for x in (values, faded, deviations))
-        little = _LITTLE * whole.var()
-        square = (max(whole.var() - left.var(), 0) + little) / (np.mean(usual**2) + little)
-        return Lack(round(whole.mean() - left.mean(), 3), round(square**0.5, 2))
+    Each octave has a mean of its own. As the noises that move its point fade, it also reads ever
+    fewer cells.
+    """
+    (own,) = own_footprints(noise)
+    at = probe.over_a_pixel([own, noise, lift(Faded.remainder(noise).amount)])
+    rate = float(np.median(at(_TINY)[0])) / _TINY
+    lacks, knot = {0.0: (0.0, 1.0)}, 0.0
+    for width in [*(_SPANS / rate), max(REACH, REACH / rate)] if rate > 0 else []:
+        spans, left, deviations = at(width)
+        if (size := float(f"{np.median(spans):.3g}")) > 1.1 * knot:
+            knot = size
+        lacks[knot] = _lack(values, left, deviations)
+    shift, ratio = (np.interp(Tracer(own), [*lacks], x) for x in zip(*lacks.values(), strict=True))
+    return shifted(noise, shift, ratio, shape)
 
 
-def made_up(by_footprint: Mapping[float, Lack], span: Field) -> tuple[Field, Field]:
-    """The shift and the ratio at this footprint."""
-    shift: Field = 0.0
-    ratio: Field = 1.0
-    for (low, before), (high, after) in pairwise({0.0: Lack(), **by_footprint}.items()):
-        if before != after:
-            up, out = np.subtract(after, before).round(3).tolist()
-            reached = np.clip((span - low) * (1 / (high - low)), 0.0, 1.0)
-            shift, ratio = shift + up * reached, ratio + out * reached
-    return shift, ratio
+def _lack(whole: Values, left: Values, deviations: Values) -> tuple[float, float]:
+    """The shift that restores the mean, and the ratio on what has faded that restores the rest."""
+    little = _LITTLE * whole.var()
+    square = (max(whole.var() - left.var(), 0) + little) / (np.mean(deviations**2) + little)
+    return round(whole.mean() - left.mean(), 3), round(square**0.5, 2)

@@ -1,271 +1,187 @@
-"""A noise that takes its values from only a few cells fades to the mean of those.
+"""A noise that takes its values from only a few cells has a distribution of its own.
 
-That is so with a period, and when it is read at another noise's value, as malachite's bands are.
-Each seed then has a distribution of its own, which an export measures for its seed.
-That mean follows one slider. Beyond the settings at which it is known, the noise does not fade.
+That is so with a period, and for a pattern's pieces. An export measures that distribution at its
+own seed and settings. With others the noise is read again in each draw, which is slower.
+
+A noise of a noise, such as malachite's bands, is always read again. Each of its partly faded pixels
+shows other cells, so no one distribution serves.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
-from operator import and_
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...ir.graph import Key, Node, Rate, variable, walk
-from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, F32, I32, U32, Array
+from ...ir.graph import Node, substitute, variable, walk
+from ...ir.operations import operations
+from ...ir.ops import I32
 from ...maths.vec import Field
 from ...noise.distribution import SHARES, Distribution
-from ...noise.fading import (
-    Faded,
-    all_faded,
-    is_bell,
-    is_footprint,
-    is_swapped,
-    own_footprints,
-    shifted,
-    swapped_for,
-    unfaded,
-)
+from ...noise.fading import all_faded, is_bell, is_swapped, most, shifted, swapped_for, unfaded
 from ...tracing.tracer import Tracer, lift
-from .courses import Course, Limits, Values
-from .lacks import Lack, made_up
-from .pixels import ACROSS, UPWARD, with_footprints
+from .averaging import draw
+from .draws import Deal
+from .lacks import fitted
+from .probes import EXPORTED, POINTS, REACH, Known, Probe, Values, is_seed
+from .rereading import holds_still, is_reread, noises_within, repeated, reread
 
-_POINTS, _REACH = 8192, 500.0  # a render's model or ball reaches 1
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
-_FAR_MEAN, _FEW_CELLS = 0.15, 64  # past these, another seed's or setting's mean will not serve
+_FAR_MEAN, _FEW_CELLS = 0.15, 128  # past these, another seed's or setting's mean will not serve
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _ROUNDING = 1e-5  # an engine may keep only six digits of a default
-_MATTERS = 0.06  # a slider does, if it moves the quantiles further than this
-_STEP = 0.01  # over which a point's speed is measured
-_SPANS = 2 ** np.arange(-3, 4, 0.5)  # about the footprints at which a mean is measured
-_LATE = 6  # a slider mostly moves the coarsest octave's mean, and that octave fades last
-_TINY = 1e-4  # a pixel's width at which nothing has faded
-_WIDTH = variable(F32)
-# How the point and its UVs change across and up a pixel of that width.
-_SIDES = *zip(ACROSS.tolist(), UPWARD.tolist(), strict=True), (1.0, 0.0), (0.0, 1.0)
-
-Bounds = dict[Node, Limits]  # by uniform
+_MATTERS = 0.06  # a uniform does, if it moves the quantiles further than this
+# The operations that a draw may spend on a noise in every far pixel, and if nothing else serves,
+_CHEAP, _BEARABLE = 800, 2000
+_SPARE = 4000  # and on top of those, on all noises' other seeds
 
 
 class OwnMeans:
-    """`places` are the variables that range over all space, and `defaults` the uniforms' values.
-
-    `ends` are those of their sliders.
-    """
-
-    def __init__(
-        self, places: Sequence[Node], defaults: Mapping[Node, float], ends: Mapping[Node, Limits]
-    ) -> None:
-        self._ends = ends
-        self._random = np.random.RandomState(1)
-        points = self._random.uniform(-_REACH, _REACH, (len(places), _POINTS))
-        given = {**defaults, **dict(zip(places, points, strict=True))}
-        self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
-        self._places = places
-        self._near = self._known | {x: np.divide(self._known[x], _REACH) for x in places}
-        self._first = {x: np.ravel(k)[0] for x, k in self._known.items()}
-        self._other: dict[Node, Array] = {}  # a second value for each of a surface's attributes
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
         self._found: dict[Node, Node] = {}
-        self._limits: dict[Node, Bounds] = {}  # within which each noise may fade
-        self._meanless: list[Node] = []
+        self._spare = _SPARE
 
     def replacements(self, roots: Sequence[Node]) -> dict[Node, Node]:
         """For each noise that has a mean of its own, one that fades to that."""
         noises = [x for x in walk(roots) if is_bell(x) or is_swapped(x)]
         new = [x for x in noises if x not in self._found and not x.loops]
-        self._meet_attributes(new)
-        for noise, found in zip(new, evaluate(unfaded(new), self._known), strict=True):
-            self._found[noise], values = noise, np.asarray(found, float)
+        self._probe.meet(new)
+        for noise, values in zip(new, self._probe.read(unfaded(new)), strict=True):
+            self._found[noise] = noise
             varies = np.isfinite(values).all() and np.ptp(values) > 0
             if varies and self._is_for_any_surface(noise, values):
-                measure = self._measure_bell if is_bell(noise) else self._measure_swapped
-                measure(noise, values)
-                if self._found[noise] is not noise and not self._ends_at_its_mean(noise, values):
-                    self._meanless.append(noise)
+                self._found[noise] = self._measured(noise, values)
+        return self._changed(noises)
+
+    def _changed(self, noises: Sequence[Node]) -> dict[Node, Node]:
         return {x: self._found[x] for x in noises if self._found.get(x, x) is not x}
 
-    def limits(self, roots: Sequence[Node]) -> dict[Node, Bounds]:
-        """After `replacements`: for some footprints, the settings within which they count.
+    def _measured(self, noise: Node, values: Values) -> Node:
+        probe, (mean, deviation) = self._probe, self._usual(noise)
+        if not deviation > 0:
+            return noise
+        has_few = self._has_few_cells(noise) or self._is_far_off(noise, values)
+        if not (has_few or (is_bell(noise) and _is_off(values, mean, deviation))):
+            return noise
+        # If its point is clipped or dies away, only far places share their few cells.
+        if probe.speed(noise, REACH) < probe.speed(noise, 1) / 4:
+            near = probe.values(noise, probe.within(1))
+            if _apart(near, values) >= _FAR_MEAN * deviation:
+                is_wrong = has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation
+                return self._reread(noise, noise, True, ()) if is_wrong else noise
+        movers = self._movers(noise, values) if has_few else []
+        is_still = holds_still(noise, movers, probe.places) and _cost(noise, movers) <= _CHEAP
+        if is_still and probe.cell_count(noise) < _FEW_CELLS:
+            return self._reread(noise, noise, True, movers)
+        if is_bell(noise):
+            own = fitted(noise, values, _shape(values) if has_few else None, probe)
+        else:
+            own = swapped_for(noise, Distribution.of(values, is_bell=False))
+        # If the noises that move its point span less than a cell, it stays where they end.
+        (far,) = probe.over_a_pixel([own])(REACH)
+        if abs(far.mean() - values.mean()) > _FAR_MEAN * values.std():
+            return self._reread(noise, noise, True, movers)
+        return (
+            self._reread(noise, own, self._is_elsewhere(noise, values), movers) if has_few else own
+        )
 
-        A noise that does not fade needs its true point, so nor do those that move that.
-        """
-        found: dict[Node, Bounds] = {}
-        for noise in filter(self._limits.__contains__, walk(roots)):
-            for footprint in filter(is_footprint, walk([noise])):
-                narrow(found.setdefault(footprint, {}), self._limits[noise])
-        return {footprint: bounds for footprint, bounds in found.items() if bounds}
+    def _reread(self, noise: Node, own: Node, wanted: Field, movers: Sequence[Node]) -> Node:
+        """A noise that reads tables takes far more arithmetic with another seed."""
+        if (usual := _cost(noise, movers)) > _BEARABLE:
+            return reread(own, wanted, True, movers)
+        more = _cost(noise, movers, branches=True) - usual
+        if more <= self._spare:
+            self._spare -= more
+            return reread(own, wanted, False, movers)
+        seeds = filter(is_seed, self._probe.uniforms(noise))
+        return reread(own, wanted, reduce(or_, map(self._has_left, seeds), False), movers)
 
-    def never(self, roots: Sequence[Node]) -> list[Node]:
-        """Likewise, the footprints that never count, since their noise has no one mean."""
-        noises = [x for x in walk(roots) if x in self._meanless]
-        return list(filter(is_footprint, walk(noises)))
-
-    def _ends_at_its_mean(self, noise: Node, values: Values) -> bool:
-        """If the noises that move its point span less than a cell, it stays where they end."""
-        (far,) = self._over_a_pixel([self._found[noise]])(_REACH)
-        return bool(abs(far.mean() - values.mean()) <= _FAR_MEAN * values.std())
-
-    def _over_a_pixel(self, roots: Sequence[Node]) -> Callable[[float], list[Values]]:
-        """Gives their values at a pixel's width, where every noise has faded by its footprint."""
-        steps = dict(zip(self._places, (list(map(lift, x)) for x in _SIDES), strict=True))
-        faded = with_footprints(roots, steps, Tracer(_WIDTH), {})
-        return lambda width: [
-            np.asarray(x, float) for x in evaluate(faded, self._known | {_WIDTH: np.float32(width)})
-        ]
+    def _usual(self, noise: Node, changed: Known = EXPORTED) -> tuple[float, float]:
+        """The mean and the deviation that it fades to, unless it is measured."""
+        if is_swapped(noise):
+            usual: Distribution = noise.args[0].attr.distribution
+            return usual.mean, usual.deviation
+        mean, deviation = self._probe.read([*all_faded([noise]), lift(most(noise))], changed)
+        return mean.mean(), deviation.mean()
 
     def _is_for_any_surface(self, noise: Node, values: Values) -> bool:
         """A normal may only choose a projection, as in `p.wrap`. Then it does not move the mean."""
-        other = {x: self._other[x] for x in walk([noise]) if x in self._other}
-        if not other:
+        if not (other := self._probe.on_another_surface(noise)):
             return True
-        (found,) = evaluate(unfaded([noise]), self._known | other)
+        found = self._probe.values(noise, other)
         return bool(abs(found.mean() - values.mean()) <= _NEAR_MEAN * values.std())
 
-    def _meet_attributes(self, noises: Sequence[Node]) -> None:
-        """Only a surface knows the rest of its attributes, so each is tried at two values."""
-        for x in walk(noises):
-            if x.op == "var" and not x.loops and x not in self._known:
-                one, self._other[x] = self._random.uniform(0, 1, 2).astype(DTYPES[x.type])
-                self._known[x] = self._near[x] = self._first[x] = one
+    def _has_few_cells(self, noise: Node) -> bool:
+        """So few that some seed or setting gives it a distribution of its own."""
+        probe = self._probe
+        uniforms = probe.uniforms(noise) if probe.is_bounded(noise) else []
+        return any(
+            probe.cell_count(noise, x) < _FEW_CELLS
+            and _is_off(probe.values(noise, x), *self._usual(noise, x))
+            for x in [EXPORTED, *(x for uniform in uniforms for x in probe.settings(uniform))]
+        )
 
-    def _measure_bell(self, noise: Node, values: Values) -> None:
-        usual = all_faded([noise, lift(Faded.remainder(noise).amount)])
-        mean, deviation = map(float, evaluate(usual, self._first))
-        if not deviation > 0:
-            return
-        offset, ratio = abs(values.mean() - mean) / deviation, float(values.std()) / deviation
-        has_few = offset > _FAR_MEAN or self._cell_count(noise) < _FEW_CELLS
-        is_off = offset >= _NEAR_MEAN or abs(ratio - 1) >= _NEAR_DEVIATION
-        if (is_off or has_few) and self._holds_nearby(noise, values, mean, deviation, has_few):
-            # A shape is a table, so it serves only a noise that fades for no other seed.
-            shape = _shape(values) if has_few else None
-            moved: tuple[Field, Field] = 0.0, 1.0
-            courses = self._pin(noise, values) if has_few else {}
-            # Only one is followed, as two sliders' effects would not simply add up.
-            if slider := max(courses, key=lambda x: self._known[x] != 0, default=None):
-                moved = courses[slider].followed(Tracer(slider))
-                self._limits[noise][slider] = courses[slider].limits
-            self._found[noise] = self._fitted(noise, values, moved, shape)
-
-    def _measure_swapped(self, noise: Node, values: Values) -> None:
-        own, usual = Distribution.of(values, is_bell=False), noise.args[0].attr.distribution
-        least = _OTHER_SHAPE * usual.deviation
-        if _distance(own, usual) <= least:
-            return
+    def _is_far_off(self, noise: Node, values: Values) -> bool:
+        """A noise may have many cells, and yet take most of its values from a few."""
+        mean, deviation = self._usual(noise)
+        if is_bell(noise):
+            return bool(abs(values.mean() - mean) > _FAR_MEAN * deviation)
+        own, least = Distribution.of(values, is_bell=False), _OTHER_SHAPE * deviation
+        if _distance(own, noise.args[0].attr.distribution) <= least:
+            return False
         # A slider such as a Worley's jitter changes the distribution too, but for all seeds alike.
-        roots, random = unfaded([noise]), np.random.RandomState(2)
-        keys = {
-            x: random.randint(2**32, size=_POINTS, dtype="u4") for x in walk(roots) if is_key(x)
-        }
-        (pooled,) = evaluate(roots, self._known | keys)
-        if _distance(own, Distribution.of(pooled, is_bell=False)) <= least:
-            return
-        if self._holds_nearby(noise, values, usual.mean, usual.deviation, has_few=True):
-            self._found[noise] = swapped_for(noise, own)
-            self._pin(noise, values)
+        pooled = self._probe.values(noise, self._probe.with_all_seeds(noise))
+        return _distance(own, Distribution.of(pooled, is_bell=False)) > least
 
-    def _holds_nearby(
-        self, noise: Node, values: Values, mean: float, deviation: float, has_few: bool
-    ) -> bool:
-        """If a noise's point is clipped or dies away, only far places share their few cells.
+    def _movers(self, noise: Node, values: Values) -> list[Node]:
+        """There are none if their draws would give it wrong values, as when two are correlated."""
+        movers = [x for x in noises_within(noise) if not is_reread(self._found.get(x, x))]
+        if not movers:
+            return []
+        for mover in movers:
+            # A sum of a few octaves has thinner tails than the normal curve that stands for it.
+            if is_bell(mover) and self._found.get(mover) is mover:
+                self._found[mover] = shifted(mover, 0.0, 1.0, _shape(self._probe.values(mover)))
+        index, sides = variable(I32), dict.fromkeys(self._probe.places, (lift(0.0),) * 2)
+        tried = substitute([reread(noise, True, False, movers)], self._changed(movers))
+        own = draw(tried, frozenset(), index, Deal(), sides)
+        turns = {index: np.arange(POINTS, dtype=np.int32) % own.most}
+        shares, drawn = self._probe.read(all_faded([lift(own.share), *own.terms]), turns)
+        return movers if _apart(drawn, values, shares) <= _FAR_MEAN * values.std() else []
 
-        It does not fade if the usual mean is wrong nearby too.
-        """
-        if self._speed(noise, self._known) >= self._speed(noise, self._near) / 4:
-            return True
-        (near,) = evaluate(unfaded([noise]), self._near)
-        apart = max(abs(near.mean() - values.mean()), abs(near.std() - values.std()))
-        if apart < _FAR_MEAN * deviation:
-            return True
-        if has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation:
-            self._meanless.append(noise)
-        return False
+    def _is_elsewhere(self, noise: Node, values: Values) -> Field:
+        """Whether a uniform that changes its distribution has left the exported value."""
+        probe, usual = self._probe, np.sort(values)
 
-    def _uniforms(self, noise: Node) -> list[Node]:
-        return [x for x in walk([noise]) if x in self._known and x.rate == Rate.UNIFORM]
+        def matters(uniform: Node) -> bool:
+            found = (np.sort(probe.values(noise, x)) for x in probe.settings(uniform))
+            return not all(abs(x - usual).mean() <= _MATTERS * usual.std() for x in found)
 
-    def _pin(self, noise: Node, values: Values) -> dict[Node, Course]:
-        """Lets it fade only at the exported settings. It gives the sliders that matter.
+        return reduce(or_, map(self._has_left, filter(matters, probe.uniforms(noise))), False)
 
-        The one that matters most comes first.
-        """
-        roots, limits = unfaded([noise]), self._limits.setdefault(noise, {})
-        courses, effects = {}, {}
-
-        def at(slider: Node, setting: float) -> Values:
-            (found,) = evaluate(roots, self._known | {slider: np.float32(setting)})
-            return np.asarray(found, float)
-
-        for x in self._uniforms(noise):
-            now = self._known[x].item()
-            if not _is_seed(x):
-                courses[x] = Course(now, values, partial(at, x))
-                effects[x] = courses[x].effect(self._ends[x])
-            if _is_seed(x) or effects[x] > _MATTERS:
-                limits[x] = now, now
-        return {x: courses[x] for x in sorted(courses, key=lambda x: -effects[x]) if x in limits}
-
-    def _speed(self, noise: Node, known: dict[Node, Array]) -> float:
-        """How far its point usually moves among its cells in one step."""
-        beside = known | {x: np.add(known[x], _STEP) for x in self._places}
-        return float(np.median(abs(_cells(noise, beside) - _cells(noise, known)).sum(axis=1)))
-
-    def _cell_count(self, noise: Node) -> int:
-        return len(np.unique(np.floor(_cells(noise, self._known)), axis=0))
-
-    def _fitted(
-        self, noise: Node, values: Values, moved: tuple[Field, Field], shape: Distribution | None
-    ) -> Node:
-        """It keeps the values' mean and variance at each footprint, as each octave has its own.
-
-        As the noises that move its point fade, it also reads ever fewer cells. `moved` is what a
-        slider adds to its mean, and the ratio that it gives its deviation.
-        """
-        (own,) = own_footprints(noise)
-        amount = lift(Faded.remainder(noise).amount)
-        at = self._over_a_pixel([own, noise, amount])
-        rate = float(np.median(at(_TINY)[0])) / _TINY
-        lacks, knot = {}, 0.0
-        for width in [*(_SPANS / rate), max(_REACH, _REACH / rate)] if rate > 0 else []:
-            spans, *found = at(width)
-            if (size := float(f"{np.median(spans):.3g}")) > 1.1 * knot:
-                knot = size
-            lacks[knot] = Lack.of(values, *found)
-        span: Field = Tracer(own)
-        for seed in filter(_is_seed, self._uniforms(noise)):
-            span = np.where(Tracer(seed) == self._known[seed].item(), span, 0.0)
-        (shift, ratio), (more, wider) = made_up(lacks, span), moved
-        (most,) = evaluate(all_faded([amount]), self._first)
-        gone = (Tracer(amount) * (1 / float(most))) ** _LATE
-        return shifted(noise, shift + more * gone, ratio * (1 + (wider - 1) * gone), shape)
+    def _has_left(self, uniform: Node) -> Field:
+        given, now = Tracer(uniform), self._probe.defaults[uniform]
+        return given != now if is_seed(uniform) else abs(given - now) > _ROUNDING * abs(now)
 
 
-def narrow(bounds: Bounds, others: Bounds) -> None:
-    for uniform, (low, high) in others.items():
-        least, most = bounds.get(uniform, (low, high))
-        bounds[uniform] = max(low, least), min(high, most)
+def _cost(noise: Node, movers: Sequence[Node], branches: bool = False) -> int:
+    return operations(repeated(noise, movers), branches)
 
 
-def is_within(bounds: Bounds) -> Field:
-    def holds(uniform: Node, low: float, high: float) -> Field:
-        given, slack = Tracer(uniform), _ROUNDING * max(abs(low), abs(high))
-        if _is_seed(uniform):
-            return given == low
-        return (given >= low - slack) & (given <= high + slack)
-
-    return reduce(and_, (holds(uniform, *limits) for uniform, limits in bounds.items()))
+def _is_off(values: Values, mean: float, deviation: float) -> bool:
+    is_moved = abs(values.mean() - mean) >= _NEAR_MEAN * deviation
+    return bool(is_moved or abs(values.std() - deviation) >= _NEAR_DEVIATION * deviation)
 
 
-def _cells(noise: Node, known: Mapping[Node, Array]) -> NDArray[np.float32]:
-    """A row for each point."""
-    axes = [axis for footprint in own_footprints(noise) for axis in footprint.args[0].args]
-    return np.column_stack(np.broadcast_arrays(*evaluate(unfaded(axes), known)))
+def _apart(found: Values, values: Values, weights: Values | None = None) -> float:
+    """Their means or their deviations, whichever is further."""
+    mean = np.average(found, weights=weights)
+    deviation = np.average((found - mean) ** 2, weights=weights) ** 0.5
+    return float(max(abs(mean - values.mean()), abs(deviation - values.std())))
 
 
 def _shape(values: Values) -> Distribution | None:
@@ -276,12 +192,3 @@ def _shape(values: Values) -> Distribution | None:
 
 def _distance(a: Distribution, b: Distribution) -> float:
     return float(SHARES @ abs(np.subtract(a.quantiles, b.quantiles)))
-
-
-def is_key(node: Node) -> bool:
-    """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
-    return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
-
-
-def _is_seed(variable: Node) -> bool:
-    return (variable.type, variable.rate) == (I32, Rate.UNIFORM)

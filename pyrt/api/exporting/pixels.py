@@ -19,6 +19,8 @@ from ...tracing.derivative import rough_changes
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import variables_like
 
+Sides = Mapping[Node, Sequence[Node]]  # how each variable changes across a pixel, and up it
+
 _GOLDEN_ANGLE = 2.39996
 # The sides and the normal of the pixel on which an export tries its fading.
 ACROSS, UPWARD, OUTWARD = np.array([[0.8, 0.0, 0.6], [0.36, 0.8, -0.48], [-0.48, 0.6, 0.64]])
@@ -91,21 +93,16 @@ class Pixel(NamedTuple):
 PIXEL = variables_like(Pixel._make([Vec3(0.0, 0.0, 0.0)] * 5 + [Vec2(0.0, 0.0)] * 4))
 
 
-def with_footprints(
-    roots: Sequence[Node],
-    changes: Mapping[Node, Sequence[Node]],
-    fade: Field,
-    conditions: Mapping[Node, Field],
-) -> list[Node]:
-    """`changes` holds how each variable changes across a pixel, and `fade` widens that.
+def widened(sides: Sides, fade: Field) -> Sides:
+    return {x: [lift(fade * Tracer(step)) for step in steps] for x, steps in sides.items()}
 
-    A footprint is 0 unless its condition holds.
-    """
+
+def with_footprints(roots: Sequence[Node], sides: Sides) -> list[Node]:
     order = walk(roots)
     asked = list(filter(is_footprint, order))
     # A noise may move another's point. Each changes along its own way, so that no two cancel.
     noises = {x: variable(F32) for x in filter(is_faded, order)}
-    moving = {x: [lift(fade * Tracer(step)) for step in steps] for x, steps in changes.items()}
+    moving = dict(sides)
     for k, (noise, stand_in) in enumerate(noises.items(), 1):
         change, angle = Faded.remainder(noise).change, k * _GOLDEN_ANGLE
         moving[stand_in] = [lift(change * math.cos(angle)), lift(change * math.sin(angle))]
@@ -114,8 +111,7 @@ def with_footprints(
 
     def span(result: Node) -> Node:
         dx, dy = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
-        found = np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy)))
-        return lift(np.where(conditions[result], found, 0.0) if result in conditions else found)
+        return lift(np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
 
     restored = {stand_in: noise for noise, stand_in in noises.items()}
     return unmarked(roots, {result: span(result) for result in asked} | restored)

@@ -30,9 +30,9 @@ _HELD_BACK = (
     "Some of its noise may shimmer far away, because fading that would change its mean. A baked "
     "set of maps does not."
 )
-_LIMITED = (
-    "Some of its noise fades far away only with these settings: {}. With others it may shimmer, "
-    "until you export again with them."
+_SLOWER = (
+    "Far away it is quickest and steadiest with these settings: {}. Once you have chosen others, "
+    "export again with them."
 )
 
 
@@ -65,24 +65,17 @@ def caveats(exported: Exported) -> list[str]:
     """Paragraphs on what differs from the texture. No character of them can end a comment."""
     pairs = (f"{identifier(name)}={value}" for name, value in exported.built_in.items())
     listed = commented(", ".join(pairs))
-    limits = ", ".join(
-        f"{identifier(uniform.name)}{axis} {_between(*exported.trial.limits[node])}"
+    measured = ", ".join(
+        f"{identifier(uniform.name)}={numbers(uniform.default, uniform.type)}"
         for uniform in exported.uniforms
-        for axis, node in _components(uniform.nodes)
-        if node in exported.trial.limits
+        if not exported.trial.measured_at.isdisjoint(uniform.nodes)
     )
     return [
         " ".join(exported.stand_ins),
-        # No setting stills a noise that is held back, so limits would mislead.
-        _HELD_BACK if exported.trial.holds_back else limits and _LIMITED.format(limits),
+        _HELD_BACK if exported.trial.holds_back else "",
+        measured and _SLOWER.format(measured),
         listed and f"Built in, so export again to change them: {listed}.",
     ]
-
-
-def _between(low: float, high: float) -> str:
-    if isinstance(low, int):
-        return f"at {low}"  # a seed needs all its digits
-    return f"at {low:g}" if low == high else f"from {low:g} to {high:g}"
 
 
 def print_entries(

@@ -5,13 +5,15 @@ two close points, give a wrong mean or NaN. So pixels of many widths are run on 
 compared with the texture itself. A noise that is to blame fades to its own mean with no draws if
 that is right, and otherwise not at all.
 
-So few draws of several noises also miss a mean by chance. If they do, they are dealt again.
+So few draws of several noises also miss a mean by chance. If they do, they are dealt again, and if
+that fails, far pixels make further rounds of them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +23,15 @@ from ...ir.interpreter import evaluate
 from ...ir.ops import DTYPES, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
-from ...noise.distribution import SHARES
 from ...noise.fading import all_faded, is_faded, is_footprint, unfaded
-from ...tracing.tracer import lift
+from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
-from .courses import Limits
-from .own_means import Bounds, OwnMeans, is_key, is_within, narrow
-from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, with_footprints
+from .draws import ROUND, ROUNDS, Deal
+from .own_means import OwnMeans
+from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, widened, with_footprints
+from .probes import Limits, Probe, is_key
+from .rereading import Reread, is_reread
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
 _WIDTHS = 0.002, 16.0
@@ -40,28 +43,36 @@ _TRIES = 24  # in a search. What is still in doubt after them is held back.
 # So many deals are tried, until each mean from afar is off by less than this share of itself.
 _DEALS, _CLOSE = 12, 0.03
 
-_DRAW = variable(I32)
+_DRAW, _ROUND = variable(I32), variable(I32)
 _NONE: frozenset[Node] = frozenset()
 
 
 class Trial:
     """`places` are the variables of the point, its UVs and its maps' UVs.
 
-    Of all that it has `filtered`, some noise stops fading outside the uniforms' `limits`, and if it
-    `holds_back`, some never fades.
+    `plain` holds what some attributes are on most of a surface.
+
+    Of all that it has `filtered`, some noise has a mean that was `measured_at` these uniforms'
+    defaults. If it `holds_back`, some never fades.
     """
 
     def __init__(
-        self, places: Sequence[object], defaults: Mapping[Node, float], ends: Mapping[Node, Limits]
+        self,
+        places: Sequence[object],
+        defaults: Mapping[Node, float],
+        ends: Mapping[Node, Limits],
+        plain: Mapping[Node, Node],
     ) -> None:
-        self.limits: Bounds = {}
-        self.holds_back = False
+        self.measured_at: set[Node] = set()
+        self.holds_back, self._plain = False, plain
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
         across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
         pairs = zip(self._places, steps, strict=True)
-        self._changes = {x: list(map(lift, step)) for x, step in pairs}
-        self._own_means = OwnMeans(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
+        self._sides = {x: list(map(lift, step)) for x, step in pairs}
+        self._own_means = OwnMeans(
+            Probe(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
+        )
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
@@ -73,32 +84,36 @@ class Trial:
         tried = parts(substitute(roots, tabled))
         undrawn, whole = self._held_back(tried)
         deal = self._best_deal(tried, undrawn, whole)
-        limits, never = self._own_means.limits(roots), self._own_means.never(roots)
         roots = substitute(roots, own)
         rest = _within({x: own[x] for x in own if x not in tabled}, tabled)
         undrawn, whole = ({*substitute([*held], rest)} for held in (undrawn, whole))
-        whole.update(substitute(never, own))
-        roots = _kept_whole(averaged(roots, undrawn, deal), whole)
         self.holds_back |= any(map(is_footprint, whole))
-        footprints, left = _kept_whole(substitute([*limits], own), whole), set(walk(roots))
-        conditions = {}
-        for footprint, bounds in zip(footprints, limits.values(), strict=True):
-            if is_footprint(footprint) and footprint in left:
-                conditions[footprint] = is_within(bounds)
-                narrow(self.limits, bounds)
-        return with_footprints(roots, self._changes, fade, conditions)
+        sides = widened(self._sides, fade)
+        roots = _kept_whole(averaged(roots, undrawn, deal, sides), whole)
+        found = with_footprints(roots, sides)
+        left = set(walk(found))
+        for noise in filter(is_reread, own.values()):
+            masks = list(map(lift, Reread.masks(noise)))
+            self.holds_back |= masks == [lift(True)] * 2
+            self.measured_at.update(self._defaults.keys() & walk(left.intersection(masks)))
+        return found
 
-    def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> int:
-        misses: list[float] = []
-        while len(misses) < _DEALS and min(misses, default=np.inf) > 0:
-            terms, share, has_faded = draw(roots, undrawn, _DRAW, len(misses))
-            if has_faded is False:
-                return 0
-            drawn = {root: term for root, term in zip(roots, terms, strict=True) if term != root}
-            far = all_faded(_kept_whole([lift(share), *drawn.values()], whole))
-            (shares, *found), truths = self._values(far), self._values(unfaded([*drawn]))
-            misses.append(sum(map(partial(_miss, shares), found, truths)))
-        return int(np.argmin(misses))
+    def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> Deal:
+        """It has further rounds only if no deal is close without them."""
+        misses: dict[Deal, float] = {}
+        for rounds, number in product((1, ROUNDS), range(_DEALS)):
+            deal, index = Deal(number, rounds), Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % rounds)
+            own = draw(roots, undrawn, lift(index), deal, self._sides)
+            if own.has_faded is False:
+                return deal
+            drawn = {root: x for root, x in zip(roots, own.terms, strict=True) if x != root}
+            far = all_faded(_kept_whole([lift(own.share), *drawn.values()], whole))
+            sides = (substitute(x, self._plain) for x in (far, unfaded([*drawn])))
+            (shares, *found), truths = map(self._values, sides)
+            misses[deal] = sum(map(partial(_miss, shares), found, truths))
+            if not misses[deal]:
+                break
+        return min(misses, key=misses.__getitem__)
 
     def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
         """The sources that get no draws, and those of them that do not fade either."""
@@ -107,9 +122,9 @@ class Trial:
         truths = self._values(unfaded(roots))
 
         def faults(undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
-            terms, share, _ = draw(roots, undrawn, _DRAW)
-            drawn = _kept_whole([lift(share), *terms], whole)
-            shares, *found = self._values(with_footprints(drawn, self._changes, 1.0, {}))
+            own = draw(roots, undrawn, _DRAW, Deal(), self._sides)
+            drawn = _kept_whole([lift(own.share), *own.terms], whole)
+            shares, *found = self._values(with_footprints(drawn, self._sides))
             results = zip(roots, found, truths, strict=True)
             return [root for root, x, truth in results if not _agrees(x, shares, truth)]
 
@@ -130,9 +145,10 @@ class Trial:
         dx, dy = np.outer(ACROSS, widths), np.outer(UPWARD, widths)
         steps = [*OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
         pixel = dict(zip(map(lift, leaves(PIXEL)), steps, strict=True))
-        apart = len(SHARES) // _DRAWS
+        apart = ROUND // _DRAWS
         draws = self._random.randint(apart, size=_POINTS) + apart * np.arange(_DRAWS)[:, None]
         given = {**self._defaults, **places, **pixel, _DRAW: draws}
+        given[_ROUND] = np.arange(_POINTS) % ROUNDS
         return {node: DTYPES[node.type](x) for node, x in given.items()}
 
     def _values(self, roots: Sequence[Node]) -> list[Array]:
@@ -185,7 +201,7 @@ def _agrees(draws: Array, shares: Array, truth: Array) -> bool:
     truths, found = (np.where(has_value, x, 0).astype(float) for x in (truth, draws))
     if not np.isfinite(found).all():
         return False
-    errors = np.atleast_2d((found - truths) * shares * len(SHARES)).mean(axis=0)
+    errors = np.atleast_2d((found - truths) * shares * ROUND).mean(axis=0)
     ends, starts = np.tril_indices(_BANDS + 1, -1)
     counts = (ends - starts) * (_POINTS // _BANDS)
 
