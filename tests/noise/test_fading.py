@@ -173,11 +173,12 @@ def test_draws_that_miss_a_mean_by_chance_are_dealt_again():
     np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.08)
 
 
-def test_the_draws_are_dealt_for_an_open_flat_surface():
+@pytest.mark.parametrize("wear", [0.15, 0.5, 0.85])
+def test_the_draws_are_dealt_for_an_open_flat_surface_and_for_its_sliders(wear):
     """Worn paint's blue is in its bare steel, which a hollow would hide."""
     pixels = shader("worn_paint", colours)
-    truth = pixels(1.0, np.hstack([MANY, 3 * MANY, 7 * MANY]), fade=0).mean(axis=1)
-    np.testing.assert_allclose(pixels(30.0).mean(axis=1), truth, rtol=0.08)
+    truth = pixels(1.0, np.hstack([MANY, 3 * MANY, 7 * MANY]), fade=0, wear=wear).mean(axis=1)
+    np.testing.assert_allclose(pixels(30.0, wear=wear).mean(axis=1), truth, rtol=0.08, atol=0.002)
 
 
 def test_far_pixels_make_further_rounds_if_no_deal_finds_a_mean():

@@ -11,16 +11,16 @@ that fails, far pixels make further rounds of them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
-from functools import cached_property, partial
-from itertools import product
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...ir.graph import Node, Rate, substitute, variable, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, I32, Array
+from ...ir.ops import DTYPES, F32, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
 from ...noise.fading import all_faded, is_faded, is_footprint, unfaded
@@ -40,11 +40,39 @@ _DRAWS = 2  # that each point takes
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.1, 0.01
 _ERRORS = 4  # and by so many standard errors.
 _TRIES = 24  # in a search. What is still in doubt after them is held back.
-# So many deals are tried, until each mean from afar is off by less than this share of itself.
-_DEALS, _CLOSE = 12, 0.03
+# These are tried until one is close. Among many deals, one would be so only by luck.
+_DEALS = [*map(Deal, range(3)), *(Deal(k, ROUNDS) for k in range(6))]
 
 _DRAW, _ROUND = variable(I32), variable(I32)
 _NONE: frozenset[Node] = frozenset()
+
+
+class _Test(NamedTuple):
+    """The widely spread points take so many `settings` in turn.
+
+    A mean is close within this `share` of itself, and so many standard `errors`.
+    """
+
+    settings: int
+    share: float
+    errors: float
+
+    def miss(self, shares: Array, draws: Array, truth: Array, setting: int) -> float:
+        """How far the draws' mean is off, beyond what is close."""
+        shape, own = (_DRAWS, _POINTS), slice(_POINTS // 2 + setting, None, self.settings)
+        wide = (np.broadcast_to(x, shape)[:, own] for x in (shares, draws, truth))
+        weights, found, truths = (np.asarray(x, float) for x in wide)
+        has_value = np.isfinite(found) & np.isfinite(truths)
+        if not has_value.any():
+            return 0.0
+        truths = truths[has_value]
+        error = np.average(found[has_value], weights=weights[has_value]) - truths.mean()
+        chance = truths.std() / (truths.size / _DRAWS) ** 0.5
+        allowed = _FLOOR + self.share * abs(truths.mean()) + self.errors * chance
+        return max(float(abs(error) / allowed) - 1, 0.0)
+
+
+_EXPORTED, _MOVED = _Test(1, 0.03, 1), _Test(4, 0.04, 2.5)
 
 
 class Trial:
@@ -73,6 +101,8 @@ class Trial:
         self._own_means = OwnMeans(
             Probe(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
         )
+        self._ends = ends
+        self._moved = {x: variable(F32) for x in ends if x.type == F32}
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
@@ -100,20 +130,32 @@ class Trial:
 
     def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> Deal:
         """It has further rounds only if no deal is close without them."""
-        misses: dict[Deal, float] = {}
-        for rounds, number in product((1, ROUNDS), range(_DEALS)):
-            deal, index = Deal(number, rounds), Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % rounds)
+        best, least = Deal(), np.inf
+        for deal in _DEALS:
+            index = Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % deal.rounds)
             own = draw(roots, undrawn, lift(index), deal, self._sides)
-            if own.has_faded is False:
-                return deal
             drawn = {root: x for root, x in zip(roots, own.terms, strict=True) if x != root}
-            far = all_faded(_kept_whole([lift(own.share), *drawn.values()], whole))
-            sides = (substitute(x, self._plain) for x in (far, unfaded([*drawn])))
-            (shares, *found), truths = map(self._values, sides)
-            misses[deal] = sum(map(partial(_miss, shares), found, truths))
-            if not misses[deal]:
+            if not (drawn and least):
                 break
-        return min(misses, key=misses.__getitem__)
+            far = all_faded(_kept_whole([lift(own.share), *drawn.values()], whole))
+            sides = far, unfaded([*drawn])
+            miss = self._miss(sides, self._plain, _EXPORTED)
+            if self._moved and miss < least:
+                miss += self._miss(sides, {**self._plain, **self._moved}, _MOVED)
+            if miss < least:
+                best, least = deal, miss
+        return best
+
+    def _miss(
+        self, sides: Iterable[Sequence[Node]], given: Mapping[Node, Node], test: _Test
+    ) -> float:
+        """Of the share and the draws on one side, against the truths on the other."""
+        (shares, *found), truths = (self._values(substitute(x, given)) for x in sides)
+        return sum(
+            test.miss(shares, x, truth, setting)
+            for x, truth in zip(found, truths, strict=True)
+            for setting in range(test.settings)
+        )
 
     def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
         """The sources that get no draws, and those of them that do not fade either."""
@@ -148,6 +190,11 @@ class Trial:
         apart = ROUND // _DRAWS
         draws = self._random.randint(apart, size=_POINTS) + apart * np.arange(_DRAWS)[:, None]
         given = {**self._defaults, **places, **pixel, _DRAW: draws}
+        for uniform, moved in self._moved.items():
+            settings = np.interp(
+                np.linspace(0.1, 0.9, _MOVED.settings), (0, 1), self._ends[uniform]
+            )
+            given[moved] = np.resize(self._random.permutation(settings), _POINTS)
         given[_ROUND] = np.arange(_POINTS) % ROUNDS
         return {node: DTYPES[node.type](x) for node, x in given.items()}
 
@@ -179,20 +226,6 @@ def _has_a_key(noise: Node) -> bool:
 
 def _kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
     return substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
-
-
-def _miss(shares: Array, draws: Array, truth: Array) -> float:
-    """How far the draws' mean is off among the widely spread points, beyond what is close."""
-    shape, spread = (_DRAWS, _POINTS), slice(_POINTS // 2, None)
-    wide = (np.broadcast_to(x, shape)[:, spread] for x in (shares, draws, truth))
-    weights, found, truths = (np.asarray(x, float) for x in wide)
-    has_value = np.isfinite(found) & np.isfinite(truths)
-    if not has_value.any():
-        return 0.0
-    truths = truths[has_value]
-    error = np.average(found[has_value], weights=weights[has_value]) - truths.mean()
-    allowed = _FLOOR + _CLOSE * abs(truths.mean()) + _OF_DEVIATION * truths.std()
-    return max(float(abs(error) / allowed) - 1, 0.0)
 
 
 def _agrees(draws: Array, shares: Array, truth: Array) -> bool:
