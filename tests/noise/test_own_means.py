@@ -207,7 +207,7 @@ def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
 
 
 def test_a_slider_keeps_the_fading_and_the_tint_from_end_to_end():
-    assert "export again with them" not in comment("malachite")
+    assert "these settings: bands=13.0, seed=0." in comment("malachite")
     pixels = shader("malachite", colours)
     for bands in 2.0, 4.33, 7.0, 14.0, 20.0, 39.0, 40.0:
         found, truth = pixels(3.0, bands=bands), pixels(1.0, MANY, fade=0, bands=bands)
@@ -222,6 +222,19 @@ def test_a_moved_uniform_leaves_no_stripe_of_another_tint_on_the_way_to_the_hori
     for width in np.geomspace(0.03, 1, 7):
         found = pixels(width, MANY[:, :2000], **moved).mean(axis=1)
         np.testing.assert_allclose(found, truth, rtol=0.07, atol=0.002)
+
+
+@pytest.mark.parametrize("octaves", [1, 2])
+def test_a_threshold_behind_a_noise_of_a_noise_leaves_no_stripe(octaves):
+    def texture(p, cover=0.0):
+        place = 5 * noise.fbm(noise.Simplex(5), p, 4), 0.5
+        return 0.2 + pyrt.smoothstep(-0.15, 0.15, noise.fbm(noise.Value(7), place, octaves) - cover)
+
+    pixels = shader(texture)
+    for cover in -0.4, 0.0, 0.4:
+        truth = texture(pyrt.Vec3(*MANY), cover).mean()
+        for width in np.geomspace(0.05, 1, 5):
+            assert pixels(width, MANY, cover=cover).mean() == pytest.approx(truth, rel=0.07)
 
 
 def test_a_noise_that_two_correlated_noises_move_keeps_its_mean():

@@ -67,8 +67,18 @@ def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides
 
 
 def _means(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) -> list[Node]:
+    """Other settings have a loop of their own, as some drivers run both sides of a branch."""
     index = variable(I32)
-    own = draw(roots, undrawn, index, deal, sides)
+    usual = _mean(draw(roots, undrawn, index, deal, sides, as_exported=True), index)
+    rereads = (x for x in walk(roots, _inputs) if is_reread(x) and _is_drawn(x, undrawn))
+    masks = [mask for x in rereads if (mask := Reread.masks(x)[0]).node.op != "const"]
+    if not masks:
+        return usual
+    other = _mean(draw(roots, undrawn, index, deal, sides), index)
+    return graph.when(lift(reduce(or_, masks)), other, usual)
+
+
+def _mean(own: Draw, index: Node) -> list[Node]:
     weight = np.where(own.has_faded, own.share, 1.0)
     weighted = [weight * Tracer(term) for term in own.terms]
     if not _may_have_no_value(own.terms, index):
@@ -118,7 +128,14 @@ def sources(roots: Sequence[Node]) -> list[Node]:
     return [*filter(is_footprint, walk(roots)), *(x for x in order if x in curved and _wave(x))]
 
 
-def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node, deal: Deal, sides: Sides) -> Draw:
+def draw(
+    roots: Sequence[Node],
+    undrawn: Set[Node],
+    index: Node,
+    deal: Deal,
+    sides: Sides,
+    as_exported: bool = False,
+) -> Draw:
     """The roots in the draw of that index."""
     order = walk(roots, _inputs)
     curved = _curved(order, undrawn)
@@ -130,6 +147,8 @@ def draw(roots: Sequence[Node], undrawn: Set[Node], index: Node, deal: Deal, sid
     movers = {
         x: [mover for mover in Reread.movers(x) if _is_drawn(mover, undrawn)]
         for x in filter(is_reread, read)
+        if (mask := lift(Reread.masks(x)[0])) is lift(True)
+        or not (as_exported or mask.op == "const")
     }
     noises = list(dict.fromkeys([*read, *chain(*movers.values()), *phases.values()]))
     if not noises:

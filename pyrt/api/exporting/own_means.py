@@ -1,10 +1,11 @@
 """A noise that takes its values from only a few cells has a distribution of its own.
 
-That is so with a period, and for a pattern's pieces. An export measures that distribution at its
-own seed and settings. With others the noise is read again in each draw, which is slower.
+That is so with a period, for a pattern's pieces, and when it is read at another noise's value, as
+malachite's bands are. An export measures that distribution at its own seed and settings. With
+others the noise is read again in each draw, which is slower.
 
-A noise of a noise, such as malachite's bands, is always read again. Each of its partly faded pixels
-shows other cells, so no one distribution serves.
+Each partly faded pixel of a noise of a noise shows other cells, so one distribution may fit it
+badly. It is then read again with all settings.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from ...noise.fading import all_faded, is_bell, is_swapped, most, shifted, swapp
 from ...tracing.tracer import Tracer, lift
 from .averaging import draw
 from .draws import Deal
-from .lacks import fitted
+from .lacks import fitted, worst_fit
 from .probes import EXPORTED, POINTS, REACH, Known, Probe, Values, is_seed
 from .rereading import holds_still, is_reread, noises_within, repeated, reread
 
@@ -34,8 +35,9 @@ _FAR_MEAN, _FEW_CELLS = 0.15, 128  # past these, another seed's or setting's mea
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _ROUNDING = 1e-5  # an engine may keep only six digits of a default
 _MATTERS = 0.06  # a uniform does, if it moves the quantiles further than this
-# The operations that a draw may spend on a noise in every far pixel, and if nothing else serves,
-_CHEAP, _BEARABLE = 800, 2000
+_FITS = 0.1  # a partly faded noise's quantiles are within this of its own
+# The operations that a draw may spend on a noise: freely, for a better fit, and as a last resort,
+_SLIGHT, _CHEAP, _BEARABLE = 100, 800, 2000
 _SPARE = 4000  # and on top of those, on all noises' other seeds
 
 
@@ -74,8 +76,8 @@ class OwnMeans:
                 is_wrong = has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation
                 return self._reread(noise, noise, True, ()) if is_wrong else noise
         movers = self._movers(noise, values) if has_few else []
-        is_still = holds_still(noise, movers, probe.places) and _cost(noise, movers) <= _CHEAP
-        if is_still and probe.cell_count(noise) < _FEW_CELLS:
+        cost = _cost(noise, movers) if holds_still(noise, movers, probe.places) else np.inf
+        if cost <= _SLIGHT and probe.cell_count(noise) < _FEW_CELLS:
             return self._reread(noise, noise, True, movers)
         if is_bell(noise):
             own = fitted(noise, values, _shape(values) if has_few else None, probe)
@@ -83,11 +85,12 @@ class OwnMeans:
             own = swapped_for(noise, Distribution.of(values, is_bell=False))
         # If the noises that move its point span less than a cell, it stays where they end.
         (far,) = probe.over_a_pixel([own])(REACH)
-        if abs(far.mean() - values.mean()) > _FAR_MEAN * values.std():
+        is_wrong = abs(far.mean() - values.mean()) > _FAR_MEAN * values.std()
+        if is_wrong or (cost <= _CHEAP and worst_fit(own, values, probe) > _FITS):
             return self._reread(noise, noise, True, movers)
-        return (
-            self._reread(noise, own, self._is_elsewhere(noise, values), movers) if has_few else own
-        )
+        if not has_few:
+            return own
+        return self._reread(noise, own, self._is_elsewhere(noise, values), movers)
 
     def _reread(self, noise: Node, own: Node, wanted: Field, movers: Sequence[Node]) -> Node:
         """A noise that reads tables takes far more arithmetic with another seed."""
@@ -119,9 +122,12 @@ class OwnMeans:
         """So few that some seed or setting gives it a distribution of its own."""
         probe = self._probe
         uniforms = probe.uniforms(noise) if probe.is_bounded(noise) else []
+        # One that is too dear to read again would shimmer, which is worse than a slight tint.
+        is_dear = _cost(noise, self._ordinary(noise)) > _BEARABLE
+        slack = _FAR_MEAN / _NEAR_MEAN if is_dear else 1.0
         return any(
             probe.cell_count(noise, x) < _FEW_CELLS
-            and _is_off(probe.values(noise, x), *self._usual(noise, x))
+            and _is_off(probe.values(noise, x), *self._usual(noise, x), slack)
             for x in [EXPORTED, *(x for uniform in uniforms for x in probe.settings(uniform))]
         )
 
@@ -137,10 +143,13 @@ class OwnMeans:
         pooled = self._probe.values(noise, self._probe.with_all_seeds(noise))
         return _distance(own, Distribution.of(pooled, is_bell=False)) > least
 
+    def _ordinary(self, noise: Node) -> list[Node]:
+        """The noises that move its point, but for those that have few cells themselves."""
+        return [x for x in noises_within(noise) if not is_reread(self._found.get(x, x))]
+
     def _movers(self, noise: Node, values: Values) -> list[Node]:
         """There are none if their draws would give it wrong values, as when two are correlated."""
-        movers = [x for x in noises_within(noise) if not is_reread(self._found.get(x, x))]
-        if not movers:
+        if not (movers := self._ordinary(noise)):
             return []
         for mover in movers:
             # A sum of a few octaves has thinner tails than the normal curve that stands for it.
@@ -172,9 +181,9 @@ def _cost(noise: Node, movers: Sequence[Node], branches: bool = False) -> int:
     return operations(repeated(noise, movers), branches)
 
 
-def _is_off(values: Values, mean: float, deviation: float) -> bool:
-    is_moved = abs(values.mean() - mean) >= _NEAR_MEAN * deviation
-    return bool(is_moved or abs(values.std() - deviation) >= _NEAR_DEVIATION * deviation)
+def _is_off(values: Values, mean: float, deviation: float, slack: float = 1.0) -> bool:
+    errors = (values.mean() - mean) / _NEAR_MEAN, (values.std() - deviation) / _NEAR_DEVIATION
+    return bool(max(map(abs, errors)) >= slack * deviation)
 
 
 def _apart(found: Values, values: Values, weights: Values | None = None) -> float:
