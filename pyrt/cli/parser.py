@@ -86,7 +86,11 @@ class Parser(argparse.ArgumentParser):
                 print(f"\n{self._describe(load(arguments.file))}")
             self.exit()
         if arguments.file is None:
-            self.error("name a demo, a preset or a .py file")
+            has_model = any(name == "model" for name, _ in arguments.settings)
+            hint = ", to put on the model" if has_model else ""
+            if hint and self.prog.endswith(" render"):
+                hint += ". To see it in its own materials, leave out the word --model"
+            self.error(f"name a demo, a preset or a .py file{hint}")
         file = arguments.file = load(arguments.file)
         own = {_flag(param.name) for param in file.params if param.kind != "image"}
         own |= {_flag(f"no-{param.name}") for param in file.params if param.kind == "bool"}
@@ -149,8 +153,9 @@ class Parser(argparse.ArgumentParser):
             return opposite.name, "false"
         guess = _MEANT.get(name.lower(), "")
         guess = guess if guess in self._flags else _flag(name)
-        near = difflib.get_close_matches(guess, [*known, *self._flags], 1)
-        hint = f" Did you mean {near[0]}?" if near else ""
+        words = {flag.lstrip("-"): flag for flag in (*known, *self._flags)}
+        near = difflib.get_close_matches(guess.lstrip("-"), words, 1)
+        hint = f" Did you mean {words[near[0]]}?" if near else ""
         listed = ", ".join(known) or "none"
         self.error(f"There is no option --{name}.{hint} {file.name}'s parameters: {listed}")
 

@@ -42,6 +42,7 @@ _BLOCKY = 0.7  # scales the footprint of a noise that jumps, whose cells show fo
 _ASTRAY = 2.5  # enough to make up for the slowest pace
 _STEEPEST = 1e30
 _FAR = 1e3  # a footprint at which nothing is left of any noise
+OWN = 6  # the arguments of a `Faded` before its cells
 
 _wanted = ContextVar("fading", default=False)
 
@@ -152,7 +153,7 @@ class Faded(Sloped):
     power: int  # of the amount, with which the variance that has faded grows
 
     def __init__(self, distribution: Distribution, axes: int) -> None:
-        params = [variable(F32) for _ in range(6 + axes)]
+        params = [variable(F32) for _ in range(OWN + axes)]
         super().__init__("faded", params, params[:1])
         self.distribution = distribution
 
@@ -166,9 +167,13 @@ class Faded(Sloped):
         # The noise and the axis stand for the point, so that no two slopes are one node.
         slopes = [
             remainder.added(0.0, normal(), (-_STEEPEST, _STEEPEST), (args[0], axis))
-            for axis in range(len(args) - 6)
+            for axis in range(len(args) - OWN)
         ]
-        return [1, *[0] * 5, *(slopes if lift(args[2]) is not lift(0.0) else [0] * len(slopes))]
+        return [
+            1,
+            *[0] * (OWN - 1),
+            *(slopes if lift(args[2]) is not lift(0.0) else [0] * len(slopes)),
+        ]
 
     def columns(self, place: float = 0.0) -> list[Sequence[float]]:
         """What `drawn` needs to know of a place in each of the distribution's strata."""
@@ -272,7 +277,7 @@ def is_swapped(node: Node) -> bool:
 
 def is_by_cell(noise: Node) -> bool:
     """Whether it is a cell's random number, which has no point of its own."""
-    return is_swapped(noise) and len(noise.args[0].args) == 6
+    return is_swapped(noise) and len(noise.args[0].args) == OWN
 
 
 def most(noise: Node) -> Field:

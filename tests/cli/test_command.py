@@ -92,6 +92,8 @@ def test_k_is_1024():
         ("render marble --scale 1000", "from 0.1 to 32"),
         ("render marble --scale", "needs a value"),
         ("render marble --scael 2", "Did you mean --scale?"),
+        ("export marble --fade 2", "There is no option --fade. marble's parameters"),
+        ("render --model a.glb", "leave out the word --model"),
         ("render marble --width 20", "Did you mean --size?"),
         ("render marble --set scale", "NAME=VALUE"),
         ("render marble --view torus", "ball, spheres, flat, planet"),

@@ -92,6 +92,11 @@ def test_names_labels_and_help_stay_text():
     assert "float min = 0.0, float max = 1.0 ]]" in text
 
 
+def test_two_parameters_with_one_label_get_sockets_of_their_own_names():
+    text = pyrt.export(lambda p, Gain=1.0, gain=2.0, lift=3.0: Gain * p.x + gain * lift, "osl")
+    assert re.findall(r'float u_\w+ = .*?label = "(\w+)"', text) == ["Gain", "gain", "Lift"]
+
+
 def test_the_command_writes_the_script_and_the_images_that_it_names(cli, tmp_path):
     with rasters_of(16):
         names = cli("export coral -o wall.osl").out.split()

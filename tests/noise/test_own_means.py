@@ -207,7 +207,7 @@ def test_a_noise_whose_scale_is_exported_at_0_fades_at_others():
 
 
 def test_a_slider_keeps_the_fading_and_the_tint_from_end_to_end():
-    assert "these settings: bands=13.0, seed=0." in comment("malachite")
+    assert "these settings" not in comment("malachite")
     pixels = shader("malachite", colours)
     for bands in 2.0, 4.33, 7.0, 14.0, 20.0, 39.0, 40.0:
         found, truth = pixels(3.0, bands=bands), pixels(1.0, MANY, fade=0, bands=bands)

@@ -38,7 +38,7 @@ from .pixels import Sides
 from .rereading import Reread, holds_still, is_reread, read_again
 
 _FURTHER = 0.5, 0.75  # further rounds come in as the noises, on average, fade so far
-_EARLY = 20
+_EARLY = 20  # they are whole once a swapped mover has faded by the inverse of this
 _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
@@ -70,12 +70,16 @@ def _means(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) 
     """Other settings have a loop of their own, as some drivers run both sides of a branch."""
     index = variable(I32)
     usual = _mean(draw(roots, undrawn, index, deal, sides, as_exported=True), index)
-    rereads = (x for x in walk(roots, _inputs) if is_reread(x) and _is_drawn(x, undrawn))
-    masks = [mask for x in rereads if (mask := Reread.masks(x)[0]).node.op != "const"]
+    masks = [x.wanted for x in map(Reread.masks, rereads(roots, undrawn)) if x.is_live]
     if not masks:
         return usual
     other = _mean(draw(roots, undrawn, index, deal, sides), index)
     return graph.when(lift(reduce(or_, masks)), other, usual)
+
+
+def rereads(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
+    """The noises that the loop may read again."""
+    return [x for x in walk(roots, _inputs) if is_reread(x) and _is_drawn(x, undrawn)]
 
 
 def _mean(own: Draw, index: Node) -> list[Node]:
@@ -136,7 +140,7 @@ def draw(
     sides: Sides,
     as_exported: bool = False,
 ) -> Draw:
-    """The roots in the draw of that index."""
+    """The roots in the draw of that index. `as_exported` leaves out what other settings need."""
     order = walk(roots, _inputs)
     curved = _curved(order, undrawn)
     order = walk([root for root in roots if root in curved], _inputs)
@@ -147,19 +151,17 @@ def draw(
     movers = {
         x: [mover for mover in Reread.movers(x) if _is_drawn(mover, undrawn)]
         for x in filter(is_reread, read)
-        if (mask := lift(Reread.masks(x)[0])) is lift(True)
-        or not (as_exported or mask.op == "const")
+        if Reread.masks(x).is_always or (Reread.masks(x).is_live and not as_exported)
     }
     noises = list(dict.fromkeys([*read, *chain(*movers.values()), *phases.values()]))
     if not noises:
-        return Draw(list(roots), 1 / ROUND, False, True, 1)
+        return Draw(list(roots), 1.0, False, True, 1)
     # One round of its movers' values would skip many of a noise's cells.
-    wanted: Field = deal.rounds > 1
+    needs_rounds: Field = deal.rounds > 1
     still = (Reread.masks(x) for x in movers if holds_still(x, movers[x], sides))
-    moved = [is_wanted & ~too_dear for is_wanted, too_dear in still]
-    moved = [mask for mask in moved if mask.node is not lift(False)]
-    if moved and not wanted:
-        wanted, deal = reduce(or_, moved), deal._replace(rounds=ROUNDS)
+    repeats = reduce(or_, (x.wanted & ~x.too_dear for x in still), False)
+    if not needs_rounds and lift(repeats) is not lift(False):
+        needs_rounds, deal = repeats, deal._replace(rounds=ROUNDS)
     marks: list[Faded] = [noise.args[0].attr for noise in noises]
     numbers = row(tuple(marks), index, deal)
     share, new = next(numbers), dict[Node, Node]()
@@ -189,7 +191,7 @@ def draw(
     counts = has_faded | (Tracer(index) == 0)
     if deal.rounds > 1:
         further, is_first = (
-            steady(np.where(wanted, _further(noises, chain(*movers.values())), 0.0)),
+            steady(np.where(needs_rounds, _further(noises, chain(*movers.values())), 0.0)),
             Tracer(index) < ROUND,
         )
         share = share * np.where(is_first, 1.0, further) * (1 / (1 + (deal.rounds - 1) * further))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from ...ir.graph import Node
-from ...noise.distribution import SHARES, Distribution
+from ...noise.distribution import Distribution
 from ...noise.fading import Faded, own_footprints, shifted
 from ...tracing.tracer import Tracer, lift
-from .probes import POINTS, REACH, Probe, Values
+from .probes import REACH, Probe, Values
 
 _LITTLE = 0.01  # of the variance. With less faded than this, the ratio tends to 1.
 _SPANS = 2 ** np.arange(-3, 4, 0.5)  # about the footprints at which it is measured
@@ -23,30 +23,16 @@ def fitted(noise: Node, values: Values, shape: Distribution | None, probe: Probe
     """
     (own,) = own_footprints(noise)
     at = probe.over_a_pixel([own, noise, lift(Faded.remainder(noise).amount)])
+    rate = float(np.median(at(_TINY)[0])) / _TINY
     lacks, knot = {0.0: (0.0, 1.0)}, 0.0
-    for width in _widths(noise, probe):
+    for width in [*(_SPANS / rate), max(REACH, REACH / rate)] if rate > 0 else []:
         spans, left, deviations = at(width)
+        # Once its movers have faded, its footprint stops growing. The widest pixel then counts.
         if (size := float(f"{np.median(spans):.3g}")) > 1.1 * knot:
             knot = size
         lacks[knot] = _lack(values, left, deviations)
     shift, ratio = (np.interp(Tracer(own), [*lacks], x) for x in zip(*lacks.values(), strict=True))
     return shifted(noise, shift, ratio, shape)
-
-
-def worst_fit(noise: Node, values: Values, probe: Probe) -> float:
-    """How far the quantiles of its draws get from the values', at any footprint, in deviations."""
-    mark, usual = noise.args[0].attr, np.sort(values)
-    strata = np.searchsorted(SHARES.cumsum(), (np.arange(POINTS) + 0.5) / POINTS)
-    row = [np.take(column, strata) for column in mark.columns()]
-    at = probe.over_a_pixel(noise.args[0].args[:6])
-    found = (np.sort(mark.drawn(at(width), row)) for width in _widths(noise, probe))
-    return float(max((abs(x - usual).mean() for x in found), default=0.0) / usual.std())
-
-
-def _widths(noise: Node, probe: Probe) -> list[float]:
-    """Of pixels, from where it begins to fade to where all has."""
-    rate = float(np.median(probe.over_a_pixel(own_footprints(noise))(_TINY))) / _TINY
-    return [*(_SPANS / rate), max(REACH, REACH / rate)] if rate > 0 else []
 
 
 def _lack(whole: Values, left: Values, deviations: Values) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...codegen.shader.osl import OSL
 from ...ir.ops import F32
@@ -105,9 +105,11 @@ def _string(text: str) -> str:
     return '"' + " ".join(re.sub(r"[^\w ,.;:!?'%°()/+-]", " ", text).split()) + '"'
 
 
-def _input(name: str, uniform: Uniform) -> str:
+def _input(name: str, uniform: Uniform, uniforms: Sequence[Uniform]) -> str:
+    """Blender finds a socket by its label, so one that two share gives way to their names."""
     param, type = uniform.param, OSL.type(uniform.type)
-    said = [f"string label = {_string(param.label or param.name)}"]
+    is_own = [other.param.label for other in uniforms].count(param.label) == 1
+    said = [f"string label = {_string(param.label if param.label and is_own else param.name)}"]
     said += [f"string help = {_string(param.help)}"] if param.help else []
     default = numbers(uniform.default, uniform.type)
     if uniform.range is None:
@@ -158,7 +160,7 @@ def shader(exported: Exported) -> str:
     read = set(re.findall(r"\w+", " ".join(lines)))
     sockets = [
         *(declared for own, declared in _INPUTS.items() if own in read),
-        *(_input(own, uniform) for own, uniform in printed.uniforms.items()),
+        *(_input(own, uniform, exported.uniforms) for own, uniform in printed.uniforms.items()),
         *(
             f'string {own} = "//{file}" [[ string label = "Image {k}" ]]'
             for k, (own, file) in enumerate(bound.items(), 1)

@@ -1,11 +1,10 @@
 """A noise that takes its values from only a few cells has a distribution of its own.
 
-That is so with a period, for a pattern's pieces, and when it is read at another noise's value, as
-malachite's bands are. An export measures that distribution at its own seed and settings. With
-others the noise is read again in each draw, which is slower.
+That is so with a period, and for a pattern's pieces. An export measures that distribution at its
+own seed and settings. With others the noise is read again in each draw, which is slower.
 
-Each partly faded pixel of a noise of a noise shows other cells, so one distribution may fit it
-badly. It is then read again with all settings.
+A noise of a noise, such as malachite's bands, is read again with all settings. Each partly faded
+pixel shows other cells of it, and one distribution for all of them would wipe that out.
 """
 
 from __future__ import annotations
@@ -25,9 +24,9 @@ from ...noise.fading import all_faded, is_bell, is_swapped, most, shifted, swapp
 from ...tracing.tracer import Tracer, lift
 from .averaging import draw
 from .draws import Deal
-from .lacks import fitted, worst_fit
+from .lacks import fitted
 from .probes import EXPORTED, POINTS, REACH, Known, Probe, Values, is_seed
-from .rereading import holds_still, is_reread, noises_within, repeated, reread
+from .rereading import Masks, Reread, holds_still, is_reread, noises_within, repeated, reread
 
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
 _NEAR_MEAN, _NEAR_DEVIATION = 0.05, 0.15
@@ -35,10 +34,10 @@ _FAR_MEAN, _FEW_CELLS = 0.15, 128  # past these, another seed's or setting's mea
 _OTHER_SHAPE = 0.08  # past this distance between their quantiles, in deviations
 _ROUNDING = 1e-5  # an engine may keep only six digits of a default
 _MATTERS = 0.06  # a uniform does, if it moves the quantiles further than this
-_FITS = 0.1  # a partly faded noise's quantiles are within this of its own
-# The operations that a draw may spend on a noise: freely, for a better fit, and as a last resort,
-_SLIGHT, _CHEAP, _BEARABLE = 100, 800, 2000
-_SPARE = 4000  # and on top of those, on all noises' other seeds
+# The operations that each draw may spend on reading a noise again:
+_CHEAP = 800  # in place of measuring it
+_BEARABLE = 2000  # if nothing else serves
+_SPARE = 4000  # and further ones, among all noises, for the tables of another seed
 
 
 class OwnMeans:
@@ -74,34 +73,42 @@ class OwnMeans:
             near = probe.values(noise, probe.within(1))
             if _apart(near, values) >= _FAR_MEAN * deviation:
                 is_wrong = has_few and abs(near.mean() - mean) >= _FAR_MEAN * deviation
-                return self._reread(noise, noise, True, ()) if is_wrong else noise
+                return self._reread(noise, ()) if is_wrong else noise
         movers = self._movers(noise, values) if has_few else []
-        cost = _cost(noise, movers) if holds_still(noise, movers, probe.places) else np.inf
-        if cost <= _SLIGHT and probe.cell_count(noise) < _FEW_CELLS:
-            return self._reread(noise, noise, True, movers)
+        is_cheap = holds_still(noise, movers, probe.places) and _cost(noise, movers) <= _CHEAP
+        if is_cheap and probe.cell_count(noise) < _FEW_CELLS:
+            return self._reread(noise, movers)
         if is_bell(noise):
             own = fitted(noise, values, _shape(values) if has_few else None, probe)
         else:
             own = swapped_for(noise, Distribution.of(values, is_bell=False))
         # If the noises that move its point span less than a cell, it stays where they end.
         (far,) = probe.over_a_pixel([own])(REACH)
-        is_wrong = abs(far.mean() - values.mean()) > _FAR_MEAN * values.std()
-        if is_wrong or (cost <= _CHEAP and worst_fit(own, values, probe) > _FITS):
-            return self._reread(noise, noise, True, movers)
+        if abs(far.mean() - values.mean()) > _FAR_MEAN * values.std():
+            return self._reread(noise, movers)
         if not has_few:
             return own
-        return self._reread(noise, own, self._is_elsewhere(noise, values), movers)
+        return self._reread(own, movers, wanted=self._is_elsewhere(noise, values))
 
-    def _reread(self, noise: Node, own: Node, wanted: Field, movers: Sequence[Node]) -> Node:
-        """A noise that reads tables takes far more arithmetic with another seed."""
-        if (usual := _cost(noise, movers)) > _BEARABLE:
-            return reread(own, wanted, True, movers)
+    def _reread(self, noise: Node, movers: Sequence[Node], wanted: Field = True) -> Node:
+        usual, too_dear = _cost(noise, movers), False
+        # A noise that reads tables takes far more arithmetic with another seed.
         more = _cost(noise, movers, branches=True) - usual
-        if more <= self._spare:
+        if usual > _BEARABLE:
+            too_dear = True
+        elif more > self._spare:
+            seeds = filter(is_seed, self._probe.uniforms(noise))
+            too_dear = reduce(or_, map(self._has_left, seeds), False)
+        else:
             self._spare -= more
-            return reread(own, wanted, False, movers)
-        seeds = filter(is_seed, self._probe.uniforms(noise))
-        return reread(own, wanted, reduce(or_, map(self._has_left, seeds), False), movers)
+        return reread(noise, Masks(wanted, too_dear), movers)
+
+    def quickest_at(self, noise: Node) -> set[Node]:
+        """The uniforms whose other values make a noise that is read again slower, or shimmer."""
+        movers, masks = Reread.movers(noise), list(map(lift, Reread.masks(noise)))
+        has_tables = _cost(noise, movers, branches=True) > _cost(noise, movers)
+        seeds = filter(is_seed, self._probe.uniforms(noise) if has_tables else ())
+        return self._probe.defaults.keys() & [*walk(masks), *seeds]
 
     def _usual(self, noise: Node, changed: Known = EXPORTED) -> tuple[float, float]:
         """The mean and the deviation that it fades to, unless it is measured."""
@@ -156,7 +163,7 @@ class OwnMeans:
             if is_bell(mover) and self._found.get(mover) is mover:
                 self._found[mover] = shifted(mover, 0.0, 1.0, _shape(self._probe.values(mover)))
         index, sides = variable(I32), dict.fromkeys(self._probe.places, (lift(0.0),) * 2)
-        tried = substitute([reread(noise, True, False, movers)], self._changed(movers))
+        tried = substitute([reread(noise, Masks(), movers)], self._changed(movers))
         own = draw(tried, frozenset(), index, Deal(), sides)
         turns = {index: np.arange(POINTS, dtype=np.int32) % own.most}
         shares, drawn = self._probe.read(all_faded([lift(own.share), *own.terms]), turns)
@@ -164,13 +171,17 @@ class OwnMeans:
 
     def _is_elsewhere(self, noise: Node, values: Values) -> Field:
         """Whether a uniform that changes its distribution has left the exported value."""
-        probe, usual = self._probe, np.sort(values)
+        probe, uniforms = self._probe, self._probe.uniforms(noise)
+        # Two sliders may act only together, so each is also tried with all the others moved.
+        moved = {x: k for own in uniforms for x, k in [*probe.settings(own)][-1].items()}
 
         def matters(uniform: Node) -> bool:
-            found = (np.sort(probe.values(noise, x)) for x in probe.settings(uniform))
-            return not all(abs(x - usual).mean() <= _MATTERS * usual.std() for x in found)
+            if any(_differ(probe.values(noise, x), values) for x in probe.settings(uniform)):
+                return True
+            rest = {x: k for x, k in moved.items() if x is not uniform}
+            return _differ(probe.values(noise, moved), probe.values(noise, rest))
 
-        return reduce(or_, map(self._has_left, filter(matters, probe.uniforms(noise))), False)
+        return reduce(or_, map(self._has_left, filter(matters, uniforms)), False)
 
     def _has_left(self, uniform: Node) -> Field:
         given, now = Tracer(uniform), self._probe.defaults[uniform]
@@ -184,6 +195,10 @@ def _cost(noise: Node, movers: Sequence[Node], branches: bool = False) -> int:
 def _is_off(values: Values, mean: float, deviation: float, slack: float = 1.0) -> bool:
     errors = (values.mean() - mean) / _NEAR_MEAN, (values.std() - deviation) / _NEAR_DEVIATION
     return bool(max(map(abs, errors)) >= slack * deviation)
+
+
+def _differ(found: Values, values: Values) -> bool:
+    return not abs(np.sort(found) - np.sort(values)).mean() <= _MATTERS * values.std()
 
 
 def _apart(found: Values, values: Values, weights: Values | None = None) -> float:

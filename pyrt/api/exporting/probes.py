@@ -70,7 +70,7 @@ class Probe:
         return {x: self._other[x] for x in walk([noise]) if x in self._other}
 
     def with_all_seeds(self, noise: Node) -> Known:
-        random, keys = np.random.RandomState(2), filter(is_key, walk(unfaded([noise])))
+        random, keys = np.random.RandomState(2), filter(_is_key, walk(unfaded([noise])))
         return {x: random.randint(2**32, size=POINTS, dtype="u4") for x in keys}
 
     def uniforms(self, noise: Node) -> list[Node]:
@@ -110,7 +110,7 @@ class Probe:
         return np.array(self.read(unfaded(axes), changed))
 
 
-def is_key(node: Node) -> bool:
+def _is_key(node: Node) -> bool:
     """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
     return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
 

@@ -8,27 +8,37 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from ...ir import graph
 from ...ir.graph import Node, substitute, variable, walk
 from ...ir.ops import BOOL, F32
 from ...maths.functions import fract
 from ...maths.vec import Field
-from ...noise.fading import Faded, gone, is_faded, is_footprint, most, steady, unfaded
+from ...noise.fading import OWN, Faded, gone, is_faded, is_footprint, most, steady, unfaded
 from ...tracing.tracer import Tracer, lift
 from .pixels import Sides
 
 _STRIDES = 0.7548777, 0.5698403  # any run of their multiples covers a square evenly
 _LITTLE = 0.1  # of its variance. With less faded than this, any distribution serves.
-_OWN = 6  # a mark's arguments before its cells
+
+
+class Masks(NamedTuple):
+    wanted: Field = True  # with other settings, it fades to the distribution that was measured
+    too_dear: Field = False  # it is then read only once, and does not fade
+
+    @property
+    def is_always(self) -> bool:
+        return lift(self.wanted) is lift(True)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether uniforms say if it is wanted."""
+        return lift(self.wanted).op != "const"
 
 
 class Reread(Faded):
-    """It fades as `measured` does, unless it is `wanted`.
-
-    If it is also `too_dear`, it is read once, and does not fade. Those two masks and its movers
-    stand in the place of its cells.
-    """
+    """A `measured` mark, with its `Masks` and its movers in the place of its cells."""
 
     def __init__(self, measured: Faded, movers: int) -> None:
         super().__init__(measured.distribution, 2 + movers)
@@ -38,25 +48,32 @@ class Reread(Faded):
         return self._measured.columns(place)
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
-        return self._measured.drawn(args[:_OWN], row)
+        return self._measured.drawn(args[:OWN], row)
 
     @staticmethod
-    def masks(noise: Node) -> tuple[Tracer, Tracer]:
-        wanted, too_dear = noise.args[0].args[_OWN : _OWN + 2]
-        return Tracer(wanted), Tracer(too_dear)
+    def masks(noise: Node) -> Masks:
+        return Masks(*map(Tracer, noise.args[0].args[OWN : OWN + 2]))
 
     @staticmethod
     def movers(noise: Node) -> Sequence[Node]:
-        return noise.args[0].args[_OWN + 2 :]
+        return noise.args[0].args[OWN + 2 :]
 
 
 _mark = cache(Reread)
 
 
-def reread(noise: Node, wanted: Field, too_dear: Field, movers: Sequence[Node]) -> Node:
+def reread(noise: Node, masks: Masks, movers: Sequence[Node]) -> Node:
     call = noise.args[0]
-    args = [*call.args[:_OWN], lift(wanted, BOOL), lift(too_dear, BOOL), *movers]
+    args = [*call.args[:OWN], *(lift(x, BOOL) for x in masks), *movers]
     return graph.call(_mark(call.attr, len(movers)), args)[0]
+
+
+def always(noise: Node) -> Node:
+    """A noise that is read again with some settings is then with all, unless that is too dear."""
+    masks = Reread.masks(noise)
+    if lift(masks.too_dear) is lift(True):
+        return noise
+    return reread(noise, masks._replace(wanted=True), Reread.movers(noise))
 
 
 def is_reread(node: Node) -> bool:
@@ -98,5 +115,6 @@ def read_again(
     again = substitute(bare, {stand_ins[x]: lift(value, F32) for x, value in given.items()})
     wanted, too_dear = Reread.masks(noise)
     again = graph.when(lift(~too_dear), again, unfaded([noise]))
-    has_faded = steady(sum(map(gone, (noise, *rows)))) > _LITTLE
+    within = walk([noise], lambda x: () if x in rows else noises_within(x))
+    has_faded = steady(sum(map(gone, within))) > _LITTLE
     return graph.when(lift(wanted & has_faded), again, [drawn])[0]

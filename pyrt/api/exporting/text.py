@@ -31,8 +31,8 @@ _HELD_BACK = (
     "set of maps does not."
 )
 _SLOWER = (
-    "Far away it is quickest and steadiest with these settings: {}. Once you have chosen others, "
-    "export again with them."
+    "Far pixels are slower, or shimmer more, unless it has these settings: {}. Once you have "
+    "chosen others, export again with them."
 )
 
 

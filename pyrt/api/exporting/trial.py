@@ -11,27 +11,27 @@ that fails, far pixels make further rounds of them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ir.graph import Node, Rate, substitute, variable, walk
+from ...ir.graph import Node, substitute, variable, walk
 from ...ir.interpreter import evaluate
 from ...ir.ops import DTYPES, F32, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
-from ...noise.fading import all_faded, is_faded, is_footprint, unfaded
-from ...tracing.tracer import Tracer, lift
+from ...noise.fading import all_faded, is_footprint, unfaded
+from ...tracing.tracer import lift
 from ...tracing.tree import leaves
-from .averaging import averaged, draw, parts, sources, with_noisy_loops_whole
+from .averaging import averaged, draw, parts, rereads, sources, with_noisy_loops_whole
 from .draws import ROUND, ROUNDS, Deal
 from .own_means import OwnMeans
 from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, widened, with_footprints
-from .probes import Limits, Probe, is_key
-from .rereading import Reread, is_reread
+from .probes import Limits, Probe
+from .rereading import Reread, always
 
 _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' widths
 _WIDTHS = 0.002, 16.0
@@ -43,7 +43,7 @@ _TRIES = 24  # in a search. What is still in doubt after them is held back.
 # These are tried until one is close. Among many deals, one would be so only by luck.
 _DEALS = [*map(Deal, range(3)), *(Deal(k, ROUNDS) for k in range(6))]
 
-_DRAW, _ROUND = variable(I32), variable(I32)
+_DRAW, _ANY_DRAW = variable(I32), variable(I32)  # of the first round, and of any
 _NONE: frozenset[Node] = frozenset()
 
 
@@ -109,73 +109,84 @@ class Trial:
         """The roots over a pixel that is `fade` times as wide."""
         roots = with_noisy_loops_whole(roots)
         own = self._own_means.replacements(roots)
-        # The trial cannot vary a table's seed, so such a noise is tried with its own mean.
-        tabled = {noise: fitted for noise, fitted in own.items() if not _has_a_key(noise)}
-        tried = parts(substitute(roots, tabled))
+        roots = self._jointly(substitute(roots, own))
+        tried = parts(roots)
         undrawn, whole = self._held_back(tried)
         deal = self._best_deal(tried, undrawn, whole)
-        roots = substitute(roots, own)
-        rest = _within({x: own[x] for x in own if x not in tabled}, tabled)
-        undrawn, whole = ({*substitute([*held], rest)} for held in (undrawn, whole))
         self.holds_back |= any(map(is_footprint, whole))
+        for noise in rereads(tried, undrawn):
+            self.holds_back |= all(lift(x) is lift(True) for x in Reread.masks(noise))
+            self.measured_at |= self._own_means.quickest_at(noise)
         sides = widened(self._sides, fade)
-        roots = _kept_whole(averaged(roots, undrawn, deal, sides), whole)
-        found = with_footprints(roots, sides)
-        left = set(walk(found))
-        for noise in filter(is_reread, own.values()):
-            masks = list(map(lift, Reread.masks(noise)))
-            self.holds_back |= masks == [lift(True)] * 2
-            self.measured_at.update(self._defaults.keys() & walk(left.intersection(masks)))
-        return found
+        return with_footprints(_kept_whole(averaged(roots, undrawn, deal, sides), whole), sides)
+
+    def _jointly(self, roots: Sequence[Node]) -> Sequence[Node]:
+        """Noises with few cells can be correlated. Reading them all again keeps that."""
+        measured = [x for x in rereads(parts(roots), _NONE) if not Reread.masks(x).is_always]
+        if not (measured and self._faults(parts(roots), _NONE, _NONE)):
+            return roots
+        joint = substitute(roots, {x: new for x in measured if (new := always(x)) is not x})
+        return roots if self._faults(parts(joint), _NONE, _NONE) else joint
+
+    def _drawn(
+        self, roots: Sequence[Node], undrawn: Set[Node], deal: Deal, as_exported: bool = True
+    ) -> list[Node]:
+        """The weight of each point's draws, and then the roots in those."""
+        own = draw(roots, undrawn, _DRAW, deal, self._sides, as_exported)
+        found = [lift(own.share * own.most), *own.terms]
+        return substitute(found, {_DRAW: _ANY_DRAW}) if own.most > ROUND else found
 
     def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> Deal:
         """It has further rounds only if no deal is close without them."""
         best, least = Deal(), np.inf
         for deal in _DEALS:
-            index = Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % deal.rounds)
-            own = draw(roots, undrawn, lift(index), deal, self._sides)
-            drawn = {root: x for root, x in zip(roots, own.terms, strict=True) if x != root}
-            if not (drawn and least):
-                break
-            far = all_faded(_kept_whole([lift(own.share), *drawn.values()], whole))
-            sides = far, unfaded([*drawn])
-            miss = self._miss(sides, self._plain, _EXPORTED)
+            miss = self._miss(roots, undrawn, whole, deal, _EXPORTED)
             if self._moved and miss < least:
-                miss += self._miss(sides, {**self._plain, **self._moved}, _MOVED)
+                miss += self._miss(roots, undrawn, whole, deal, _MOVED)
             if miss < least:
                 best, least = deal, miss
+            if not least:
+                break
         return best
 
     def _miss(
-        self, sides: Iterable[Sequence[Node]], given: Mapping[Node, Node], test: _Test
+        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal, test: _Test
     ) -> float:
-        """Of the share and the draws on one side, against the truths on the other."""
-        (shares, *found), truths = (self._values(substitute(x, given)) for x in sides)
+        weight, *terms = self._drawn(roots, undrawn, deal, as_exported=test is _EXPORTED)
+        drawn = {root: x for root, x in zip(roots, terms, strict=True) if x != root}
+        given = self._plain if test is _EXPORTED else {**self._plain, **self._moved}
+        far = all_faded(_kept_whole([weight, *drawn.values()], whole))
+        shares, *found = self._values(substitute(far, given))
+        truths = self._values(substitute(unfaded([*drawn]), given))
         return sum(
             test.miss(shares, x, truth, setting)
             for x, truth in zip(found, truths, strict=True)
             for setting in range(test.settings)
         )
 
+    def _faults(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
+        """The roots whose mean is wrong at some width."""
+        drawn = _kept_whole(self._drawn(roots, undrawn, Deal()), whole)
+        weights, *found = self._values(with_footprints(drawn, self._sides))
+        results = zip(roots, found, self._values(unfaded(roots)), strict=True)
+        return [root for root, x, truth in results if not _agrees(x, weights, truth)]
+
     def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
         """The sources that get no draws, and those of them that do not fade either."""
-        if not sources(roots):
+        if not (sources(roots) and (wrong := self._faults(roots, _NONE, _NONE))):
             return _NONE, _NONE
-        truths = self._values(unfaded(roots))
 
-        def faults(undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
-            own = draw(roots, undrawn, _DRAW, Deal(), self._sides)
-            drawn = _kept_whole([lift(own.share), *own.terms], whole)
-            shares, *found = self._values(with_footprints(drawn, self._sides))
-            results = zip(roots, found, truths, strict=True)
-            return [root for root, x, truth in results if not _agrees(x, shares, truth)]
+        def held(undrawn: Set[Node], whole: Set[Node]) -> tuple[Set[Node], Set[Node]]:
+            """With no draws, a noise with few cells is right for every seed only if it is whole."""
+            lost = set(rereads(roots, _NONE)).difference(rereads(roots, undrawn))
+            within = set(filter(is_footprint, walk(lost)))
+            return within | undrawn, within | whole
 
-        if not (wrong := faults(_NONE, _NONE)):
-            return _NONE, _NONE
         suspects = sources(wrong)
-        undrawn = _blamed(suspects, lambda held: not faults(held, held))
+        undrawn = _blamed(suspects, lambda x: not self._faults(roots, *held(x, x)))
         noises = [x for x in suspects if x in undrawn and is_footprint(x)]
-        return undrawn, _blamed(noises, lambda held: not faults(undrawn, held))
+        whole = _blamed(noises, lambda x: not self._faults(roots, *held(undrawn, x)))
+        return held(undrawn, whole)
 
     @cached_property
     def _known(self) -> dict[Node, Array]:
@@ -195,7 +206,7 @@ class Trial:
                 np.linspace(0.1, 0.9, _MOVED.settings), (0, 1), self._ends[uniform]
             )
             given[moved] = np.resize(self._random.permutation(settings), _POINTS)
-        given[_ROUND] = np.arange(_POINTS) % ROUNDS
+        given[_ANY_DRAW] = draws + ROUND * (np.arange(_POINTS) % ROUNDS)
         return {node: DTYPES[node.type](x) for node, x in given.items()}
 
     def _values(self, roots: Sequence[Node]) -> list[Array]:
@@ -203,10 +214,6 @@ class Trial:
         for node in walk(roots, skip=known.__contains__):
             if node.op == "var" and not node.loops:  # the rest of a surface
                 known[node] = self._random.random_sample(_POINTS).astype(DTYPES[node.type])
-            # Each point has its own seed, as one seed's few cells have a mean of their own.
-            for key in filter(is_key, node.args if node.rate == Rate.LANE else ()):
-                if key not in known:
-                    known[key] = self._random.randint(2**32, size=_POINTS, dtype=np.uint32)
         dear = [x for x in schedule(roots, known.__contains__) if x.op == "result"]
         found = evaluate([*roots, *dear], known)
         once = zip(dear, found[len(roots) :], strict=True)
@@ -214,27 +221,17 @@ class Trial:
         return found[: len(roots)]
 
 
-def _within(pairs: Mapping[Node, Node], replacements: Mapping[Node, Node]) -> dict[Node, Node]:
-    keys, values = (substitute([*side], replacements) for side in (pairs, pairs.values()))
-    return dict(zip(keys, values, strict=True))
-
-
-def _has_a_key(noise: Node) -> bool:
-    own = walk(noise.args[0].args, lambda x: () if is_faded(x) else x.args)
-    return any(map(is_key, own))
-
-
 def _kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
     return substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
 
 
-def _agrees(draws: Array, shares: Array, truth: Array) -> bool:
+def _agrees(draws: Array, weights: Array, truth: Array) -> bool:
     """Whether the draws are finite where the truth is, and have its mean in each run of bands."""
     has_value = np.broadcast_to(np.isfinite(truth), _POINTS)
     truths, found = (np.where(has_value, x, 0).astype(float) for x in (truth, draws))
     if not np.isfinite(found).all():
         return False
-    errors = np.atleast_2d((found - truths) * shares * ROUND).mean(axis=0)
+    errors = np.atleast_2d((found - truths) * weights).mean(axis=0)
     ends, starts = np.tril_indices(_BANDS + 1, -1)
     counts = (ends - starts) * (_POINTS // _BANDS)
 
