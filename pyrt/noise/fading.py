@@ -3,10 +3,10 @@
 A render and a bake take many samples in a pixel, and need none of this. While an export traces, a
 noise leaves marks in the graph. Each is a call that changes nothing until the exporter replaces it:
 
-    footprint  how many of its cells one pixel spans
-    Faded      its value, and how much has faded out of it, for the exporter to average over
-    steady     a value that is computed once, and not for each term of that average
-    tilt       a value that is averaged before a direction is made from it
+    footprint   how many of its cells one pixel spans
+    Faded       its value, and how much has faded out of it, for the exporter to average over
+    steady      a value that is computed once, and not for each term of that average
+    ingredient  a value that is averaged before a direction or a ratio is made from it
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ _FOOTPRINTS = {
     for axes in (1, 2, 3)
 }
 _STEADY = Function("steady", [_given := variable(F32)], [_given])
-_TILT = Function("tilt", [_given], [_given])
+_INGREDIENT = Function("ingredient", [_given], [_given])
 # The footprints between which an octave fades, about as its mean over the pixel does.
 _WHOLE, _GONE = 0.25, 1.0
 _BRISK = 4.0  # that suits a noise whose slope is so many deviations a cell, as Simplex's is
@@ -67,9 +67,9 @@ def steady(value: Field) -> Field:
     return _marked(_STEADY, value) if is_traced(value) else value
 
 
-def tilt(value: Field) -> Field:
-    """A mean of unit vectors would be too short."""
-    return _marked(_TILT, value)
+def ingredient(value: Field) -> Field:
+    """A mean of unit vectors would be too short, and a mean of ratios has the wrong weights."""
+    return _marked(_INGREDIENT, value)
 
 
 def is_footprint(node: Node) -> bool:
@@ -80,8 +80,8 @@ def is_steady(node: Node) -> bool:
     return node.op == "result" and node.args[0].attr is _STEADY
 
 
-def is_tilt(node: Node) -> bool:
-    return node.op == "result" and node.args[0].attr is _TILT
+def is_ingredient(node: Node) -> bool:
+    return node.op == "result" and node.args[0].attr is _INGREDIENT
 
 
 def is_faded(node: Node) -> bool:
@@ -90,7 +90,7 @@ def is_faded(node: Node) -> bool:
 
 def unmarked(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> list[Node]:
     """With each noise at its faded value. The replacements hold one for each footprint."""
-    marked = (x for x in walk(roots) if is_faded(x) or is_steady(x) or is_tilt(x))
+    marked = (x for x in walk(roots) if is_faded(x) or is_steady(x) or is_ingredient(x))
     return substitute(roots, {**replacements, **{x: x.args[0].args[0] for x in marked}})
 
 

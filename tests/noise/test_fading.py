@@ -150,6 +150,7 @@ def test_a_shaders_comment_says_if_some_noise_never_fades_and_else_nothing():
     def texture(p, seed=0):
         return pyrt.PBR(CORRELATED["cracks"](p), roughness=patterns.bricks(p.xy, 1, 2).random(seed))
 
+    assert "these settings: seed=0." in comment(lambda p, seed=0: noise.noise1d(SIMPLEX(p), seed))
     both = comment(texture)
     assert "would change its mean" in both and "these settings: seed=0." in both
 
@@ -187,6 +188,18 @@ def test_far_pixels_make_further_rounds_if_no_deal_finds_a_mean():
 
     truth = texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY, 7 * MANY]))).mean()
     assert shader(texture)(30.0).mean() == pytest.approx(truth, rel=0.12)
+
+
+def test_far_chips_of_bright_metal_do_not_lighten_the_paint_between_them():
+    def texture(p):
+        is_bare = SIMPLEX(p) > 0
+        return pyrt.PBR(np.where(is_bare, 0.9, 0.1), metallic=is_bare)
+
+    pixels = shader(texture, lambda e, p: (e.map("color", p)[0], *e.metallic(p)))
+    color, metallic = pixels(30.0)
+    np.testing.assert_allclose(color * (1 - metallic), 0.05, atol=0.005)
+    np.testing.assert_allclose(color * metallic, 0.45, atol=0.02)
+    np.testing.assert_array_equal(pixels(1e-4)[1], SIMPLEX(pyrt.Vec3(*POINTS)) > 0)
 
 
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])

@@ -8,6 +8,8 @@ import pytest
 
 import pyrt
 from pyrt import noise, patterns
+from pyrt.ir.graph import walk
+from pyrt.ir.schedule import schedule
 from pyrt.library.presets import malachite
 from tests.noise.shaded_pixels import (
     F1,
@@ -16,6 +18,7 @@ from tests.noise.shaded_pixels import (
     SIMPLEX,
     colours,
     comment,
+    exported,
     shader,
     supersampled,
 )
@@ -258,3 +261,87 @@ def test_a_noise_that_is_too_dear_to_repeat_is_read_once_and_the_comment_says_wh
     pixels = shader(texture)
     assert pixels(30.0).std() < 1e-6 and "these settings: seed=0." in comment(texture)
     np.testing.assert_allclose(pixels(30.0, seed=1), pixels(30.0, seed=1, fade=0), rtol=1e-5)
+
+
+def banded(place, seed=0):
+    return noise.Value(seed)((place, 0.5))
+
+
+def two_stones(p):
+    field = 4 * noise.fbm(SIMPLEX, p, 3)
+    first, second = (noise.fbm(noise.Value(k), (field, 0.5), 3) > 0 for k in (0, 1))
+    return first * second
+
+
+ENTANGLED = {
+    "a slope": lambda p: banded(0.1 * pyrt.gradient(SIMPLEX)(p).x),
+    "a product": lambda p: banded(2 * SIMPLEX(p) * SIMPLEX(p + 0.01)),
+    "bricks": lambda p: noise.noise1d(5 * patterns.bricks(p.xy, 1, 2).random(0) + SIMPLEX(p)) ** 2,
+    "two stones": two_stones,
+    "two pieces": lambda p: np.prod(
+        [patterns.bricks(p.xy, 1, 4).random(k) > 0.5 for k in (0, 2)], 0
+    ),
+    "white lines": lambda p: banded(7 * noise.fbm(noise.Simplex(2), 1.5 * p, 4), 3) > 0.55,
+}
+
+
+@pytest.mark.parametrize("name", ENTANGLED)
+def test_a_few_celled_noise_keeps_its_mean_whatever_moves_it_or_goes_with_it(name):
+    texture, pixels = ENTANGLED[name], shader(ENTANGLED[name])
+    for width in 0.2, 30.0:
+        truth = texture(pyrt.Vec3(*MANY)).mean()
+        assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.025)
+
+
+def test_two_sliders_that_act_only_together_keep_the_tint():
+    def texture(p, amount=0.0, shift=0.0):
+        return noise.Value(frequency=2, period=1)((p.x, p.y, 0.1 + 4 * amount * shift))
+
+    truth, usual = (texture(pyrt.Vec3(*MANY), x, x).mean() for x in (0.3, 0.0))
+    assert abs(truth - usual) > 0.1
+    found = shader(texture)(30.0, MANY, amount=0.3, shift=0.3)
+    assert found.mean() == pytest.approx(truth, abs=0.02)
+
+
+def test_a_noise_of_a_noise_keeps_its_broad_bands_while_its_fine_ones_fade():
+    pixels = shader(malachite.texture, lambda e, p: e.map("color", p)[1:2])
+
+    def green(p):
+        return malachite.texture(p).color.y
+
+    for width in 0.05, 0.1:
+        found, truth = pixels(width), supersampled(green, width)
+        assert np.corrcoef(found, truth)[0, 1] > 0.85 and found.std() > 0.7 * truth.std()
+        np.testing.assert_allclose(pixels(width, bands=13.001), found, atol=0.002)
+
+
+def test_a_slider_for_the_octaves_of_a_noise_of_a_noise_keeps_the_fading():
+    pixels = shader(lambda p, octaves=3.0: noise.fbm(noise.Value(), (4 * SIMPLEX(p), 0.5), octaves))
+    assert pixels(30.0, octaves=5.5).std() < 1e-6
+
+
+def test_a_periodic_noises_octaves_keep_their_own_variance_as_they_fade():
+    def texture(p):
+        return noise.fbm(noise.Value(1, frequency=1, period=1), p.xy, 4)
+
+    pixels, values = shader(lambda p: texture(p) ** 2), texture(pyrt.Vec3(*MANY))
+    for width in 0.1, 0.4, 1.0, 30.0:
+        variance = pixels(width, MANY).mean() - values.mean() ** 2
+        assert variance == pytest.approx(values.var(), rel=0.2)
+
+
+def test_the_exported_settings_run_none_of_the_loop_that_others_need():
+    export = exported(lambda p, seed=0: patterns.bricks(p.xy, 1, 2).random(seed) ** 2)
+    roots = export.entry("", lambda p: colours(export, p)).outputs
+    certain = schedule(roots, lambda x: False)
+    (loop,) = (x for x in certain if x.op == "loop")
+    assert not [x for x in walk([loop]) if x.op == "when"]
+
+
+def test_many_noises_with_tables_share_one_budget_for_other_seeds():
+    def texture(p, seed=0):
+        return pyrt.Vec3(*(noise.noise1d(3 * SIMPLEX(p), seed + k) for k in range(3)))
+
+    pixels = shader(texture, colours)
+    assert (pixels(30.0).std(axis=1) < 1e-6).sum() == 3
+    assert (pixels(30.0, seed=1).std(axis=1) < 1e-6).sum() == 1

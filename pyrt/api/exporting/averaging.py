@@ -26,9 +26,9 @@ from ...noise.fading import (
     gone,
     is_faded,
     is_footprint,
+    is_ingredient,
     is_steady,
     is_swapped,
-    is_tilt,
     steady,
     unfaded,
 )
@@ -62,8 +62,10 @@ def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides
     if not wanted:
         return list(roots)
     means = dict(zip(wanted, _means(wanted, undrawn, deal, sides), strict=True))
-    tilts = {x: means[part] for x in filter(is_tilt, walk(roots)) if (part := _tilt(x)) in means}
-    return substitute([means.get(root, root) for root in roots], tilts)
+    ingredients = {
+        x: means[part] for x in filter(is_ingredient, walk(roots)) if (part := _marked(x)) in means
+    }
+    return substitute([means.get(root, root) for root in roots], ingredients)
 
 
 def _means(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) -> list[Node]:
@@ -116,12 +118,14 @@ def _may_have_no_value(terms: Sequence[Node], index: Node) -> bool:
 
 
 def parts(roots: Sequence[Node]) -> list[Node]:
-    """What has a mean: each root, but for a direction the tilts that it is made from."""
-    found = ([_tilt(x) for x in walk([root], _inputs) if is_tilt(x)] or [root] for root in roots)
+    """What has a mean: each root, or the ingredients that it is made from."""
+    found = (
+        [_marked(x) for x in walk([root], _inputs) if is_ingredient(x)] or [root] for root in roots
+    )
     return list(dict.fromkeys(chain.from_iterable(found)))
 
 
-def _tilt(mark: Node) -> Node:
+def _marked(mark: Node) -> Node:
     return mark.args[0].args[0]
 
 

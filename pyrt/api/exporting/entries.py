@@ -17,13 +17,13 @@ from ...library.params import Param
 from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
-from ...noise.fading import fading, is_steady, steady, tilt, unfaded
+from ...noise.fading import fading, ingredient, is_faded, is_steady, steady, unfaded
 from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
 from ...shading.interaction import ATTRIBUTES, Attribute, Given, Surface, SurfaceInteraction
 from ...shading.material import Material
-from ...shading.parameters import BLACK, Channels
+from ...shading.parameters import BLACK, LUMINANCE, Channels, rgb
 from ...shading.unlit import maps_at
 from ...shading.untraced import UntracedMaterial, graph_of
 from ...tracing.inputs import LiveInt, is_number
@@ -56,6 +56,7 @@ _PLAIN = {
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
+_DARKEST = 1e-3  # a black surface is still as metallic as it says
 _SEEDS = 1000  # on a seed's slider, unless it has a range that a shader's int holds
 
 _NO_SHADOW = (
@@ -216,11 +217,19 @@ class Exported:
         if self.graph.form.bump is not None:
             stretched = self.model.stretched if self.model else lambda step: step
             slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
-            normal = normal - Vec3(*(tilt(steady(x)) for x in slope))
+            normal = normal - Vec3(*(ingredient(steady(x)) for x in slope))
         if "normal" in self.inputs:
-            (tangent, bitangent), (x, y) = PIXEL.tangents(), map(tilt, self.map("tilt", p))
+            (tangent, bitangent), (x, y) = PIXEL.tangents(), map(ingredient, self.map("tilt", p))
             normal = normal + tangent * x + bitangent * y
         return tuple(normal.normalized())
+
+    def metallic(self, p: Vec3) -> Channels:
+        """Its mean is weighted by brightness, so metal and non-metal each keep their light."""
+        (own,), brightness = self.map("metallic", p), rgb(self.map("color", p)).dot(LUMINANCE)
+        if not all(any(map(is_faded, walk([lift(x, F32)]))) for x in (own, brightness)):
+            return (own,)
+        weight = abs(brightness) + _DARKEST
+        return (ingredient(weight * own) / ingredient(weight),)
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""
@@ -267,7 +276,7 @@ class Exported:
 
         def read(p: Vec3) -> Channels:
             if kind == "normal":
-                return _unit_normal(*map(tilt, self.map("tilt", p)))
+                return _unit_normal(*map(ingredient, self.map("tilt", p)))
             return self.input(kind, p) if kind in self.inputs else self.map(kind, p)
 
         one_pixel = partial(self.trial.filtered, 1.0)

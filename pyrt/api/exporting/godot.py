@@ -105,7 +105,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     found = {
         "albedo": tuple(rgb(one("color"))),
         "roughness": one("roughness"),
-        "metallic": one("metallic"),
+        "metallic": exported.metallic(p),
         "specular": (np.minimum(conversions.godots_specular(grey_reflectance(exported, p)), 1.0),),
     }
     if form.cuts_out:

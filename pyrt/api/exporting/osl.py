@@ -73,13 +73,14 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
-    found = {"color": tuple(rgb(one("color"))), **{x: one(x) for x in ("metallic", "roughness")}}
+    found = {"color": tuple(rgb(one("color"))), "roughness": one("roughness")}
     found |= {kind: one(kind) for kind in inputs if kind in SOCKETS and kind != "normal"}
+    found["metallic"] = exported.metallic(p)
     further: dict[str, Channels] = {}
     if "specular" in inputs:
         found["specular"] = (conversions.blenders_specular(*found["specular"]),)
     if "specular_color" in inputs:
-        tint, (metallic,) = found["specular_color"], found["metallic"]
+        tint, (metallic,) = found["specular_color"], one("metallic")
         found["specular_color"] = tuple(conversions.white_on_metal(x, metallic) for x in tint)
     if "anisotropy" in inputs:
         found |= burleys_anisotropy(exported, p)

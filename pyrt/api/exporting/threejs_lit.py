@@ -141,7 +141,7 @@ def module(exported: Exported) -> str:
         return (*rgb(exported.map("color", p)), *exported.map("opacity", p))
 
     def finish(p: Vec3) -> Channels:
-        return (*exported.map("roughness", p), *exported.map("metallic", p), 0.0)
+        return (*exported.map("roughness", p), *exported.metallic(p), 0.0)
 
     options, further = _further(exported)
     entries = [exported.entry("", color), exported.entry("finish", finish), *further]

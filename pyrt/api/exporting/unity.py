@@ -24,7 +24,7 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
 
     found = {
         "BaseColor": tuple(rgb(exported.input("color", p))),
-        "Metallic": exported.input("metallic", p),
+        "Metallic": exported.metallic(p),
         "Smoothness": smoothness("roughness"),
     }
     if exported.is_bumpy:

@@ -27,7 +27,7 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
 
     found = {
         "BaseColor": tuple(rgb(one("color"))),
-        "Metallic": one("metallic"),
+        "Metallic": exported.metallic(p),
         "Roughness": one("roughness"),
     }
     if inputs.keys() & {"specular", "specular_color", "ior"}:
