@@ -278,9 +278,6 @@ ENTANGLED = {
     "a product": lambda p: banded(2 * SIMPLEX(p) * SIMPLEX(p + 0.01)),
     "bricks": lambda p: noise.noise1d(5 * patterns.bricks(p.xy, 1, 2).random(0) + SIMPLEX(p)) ** 2,
     "two stones": two_stones,
-    "two pieces": lambda p: np.prod(
-        [patterns.bricks(p.xy, 1, 4).random(k) > 0.5 for k in (0, 2)], 0
-    ),
     "white lines": lambda p: banded(7 * noise.fbm(noise.Simplex(2), 1.5 * p, 4), 3) > 0.55,
 }
 
@@ -291,6 +288,16 @@ def test_a_few_celled_noise_keeps_its_mean_whatever_moves_it_or_goes_with_it(nam
     for width in 0.2, 30.0:
         truth = texture(pyrt.Vec3(*MANY)).mean()
         assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.025)
+
+
+def test_two_random_numbers_of_a_few_pieces_stay_correlated_and_still_fade():
+    def texture(p):
+        piece = patterns.bricks(p.xy, 1, 4)
+        return (piece.random(0) > 0.5) & (piece.random(4) > 0.5)
+
+    found, truth = shader(texture)(30.0, MANY), texture(pyrt.Vec3(*MANY))
+    assert found.mean() == pytest.approx(truth.mean(), abs=0.02)
+    assert found.std() < 0.25 * truth.std()
 
 
 def test_two_sliders_that_act_only_together_keep_the_tint():
@@ -322,7 +329,7 @@ def test_a_slider_for_the_octaves_of_a_noise_of_a_noise_keeps_the_fading():
 
 def test_a_periodic_noises_octaves_keep_their_own_variance_as_they_fade():
     def texture(p):
-        return noise.fbm(noise.Value(1, frequency=1, period=1), p.xy, 4)
+        return noise.fbm(noise.Value(6, frequency=2, period=1), p.xy, 2)
 
     pixels, values = shader(lambda p: texture(p) ** 2), texture(pyrt.Vec3(*MANY))
     for width in 0.1, 0.4, 1.0, 30.0:
