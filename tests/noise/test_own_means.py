@@ -335,6 +335,7 @@ def test_a_periodic_noises_octaves_keep_their_own_variance_as_they_fade():
     for width in 0.1, 0.4, 1.0, 30.0:
         variance = pixels(width, MANY).mean() - values.mean() ** 2
         assert variance == pytest.approx(values.var(), rel=0.2)
+    assert pixels(30.0).std() < 1e-6
 
 
 def test_the_exported_settings_run_none_of_the_loop_that_others_need():
