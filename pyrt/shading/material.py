@@ -58,7 +58,7 @@ def check_bump(bump: Texture) -> None:
     if isinstance(bump, str | tuple | list) or (isinstance(bump, int | float) and bump):
         raise ValueError(
             "bump must be a height that varies with the point, such as 0.1 * noise(p), or a "
-            "function of a point that gives one."
+            "function of a point that gives one. For a level layer in a mix, write 0.01 + 0 * p.x."
         )
 
 

@@ -202,6 +202,35 @@ def test_far_chips_of_bright_metal_do_not_lighten_the_paint_between_them():
     np.testing.assert_array_equal(pixels(1e-4)[1], SIMPLEX(pyrt.Vec3(*POINTS)) > 0)
 
 
+@pytest.mark.parametrize("target", ["godot", "osl", "hlsl", "hlsl-unreal", "threejs-lit"])
+def test_each_engine_gets_the_weighted_metallic_value(target, monkeypatch):
+    monkeypatch.setattr(Exported, "metallic", lambda export, p: (0.4321 * p.x,))
+    assert "0.4321" in pyrt.export(lambda p: pyrt.PBR(0.5, metallic=SIMPLEX(p) > 0), target)
+
+
+@pytest.mark.parametrize(
+    "texture",
+    [
+        lambda p: pyrt.PBR(0.2 + 0.6 * (SIMPLEX(p) > 0), metallic=noise.Simplex(2)(14 * p) > 0.5),
+        lambda p: pyrt.PBR(0.5 + 0.5 * noise.fbm(SIMPLEX, p, 6), metallic=SIMPLEX(p) > 0),
+    ],
+)
+def test_no_noise_is_held_back_for_the_sake_of_that_weight(texture):
+    pixels = shader(texture, lambda e, p: (e.map("color", p)[0], *e.metallic(p)))
+    assert pixels(30.0).std(axis=1).max() < 1e-6
+
+
+@pytest.mark.parametrize("first, second", [(0.1, 0.1), (0.1, 0.2), (0, 0.5), (0.3, 0.3)])
+def test_a_mean_that_few_draws_miss_by_chance_holds_no_noise_back(first, second):
+    def texture(p):
+        return (SIMPLEX(p) > first) & (noise.Simplex(2)(14 * p) > second)
+
+    pixels, truth = shader(texture), texture(pyrt.Vec3(*MANY)).mean()
+    assert pixels(30.0).std() < 1e-6
+    for width in 0.03, 0.06, 30.0:
+        assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.02)
+
+
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])
 def test_a_patterns_pieces_keep_their_places(pattern):
     def texture(p):

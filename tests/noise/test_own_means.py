@@ -8,6 +8,7 @@ import pytest
 
 import pyrt
 from pyrt import noise, patterns
+from pyrt.api.exporting import own_means
 from pyrt.ir.graph import walk
 from pyrt.ir.schedule import schedule
 from pyrt.library.presets import malachite
@@ -269,7 +270,7 @@ def banded(place, seed=0):
 
 def two_stones(p):
     field = 4 * noise.fbm(SIMPLEX, p, 3)
-    first, second = (noise.fbm(noise.Value(k), (field, 0.5), 3) > 0 for k in (0, 1))
+    first, second = (noise.fbm(noise.Value(k), (field, 0.5), 3) > -0.1 for k in (0, 1))
     return first * second
 
 
@@ -288,6 +289,28 @@ def test_a_few_celled_noise_keeps_its_mean_whatever_moves_it_or_goes_with_it(nam
     for width in 0.2, 30.0:
         truth = texture(pyrt.Vec3(*MANY)).mean()
         assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.025)
+    assert pixels(30.0).std() < 0.25 * pixels(30.0, fade=0).std()
+
+
+def test_a_noise_that_is_always_too_dear_is_named_in_the_comment(monkeypatch):
+    def texture(p):
+        return noise.Value()((0.3, 0.7, 0.4 + 60 / (1 + p.length())))
+
+    monkeypatch.setattr(own_means, "_BEARABLE", 10)
+    pixels = shader(texture)
+    np.testing.assert_allclose(pixels(400.0), pixels(400.0, fade=0), rtol=1e-5)
+    assert "take too long" in comment(texture)
+
+
+def test_a_few_celled_noise_that_is_held_back_is_right_for_another_seed():
+    def texture(p, seed=0):
+        own = noise.Value(seed, frequency=2, period=1)
+        return (own(p) - own(p + 0.001)) * 100 + own(p) + (F2(p) - F1(p) < 0.05) * own(p)
+
+    pixels = shader(lambda p, seed=0: texture(p, seed) ** 2)
+    for seed in 0, 3:
+        truth = (texture(pyrt.Vec3(*MANY), seed) ** 2).mean()
+        assert pixels(30.0, MANY, seed=seed).mean() == pytest.approx(truth, rel=0.1)
 
 
 def test_two_random_numbers_of_a_few_pieces_stay_correlated_and_still_fade():

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Set
 from functools import reduce
-from itertools import chain
+from itertools import chain, starmap
 from operator import or_
 from typing import NamedTuple
 
@@ -35,10 +35,10 @@ from ...noise.fading import (
 from ...tracing.tracer import Tracer, lift
 from .draws import ROUND, ROUNDS, Deal, row
 from .pixels import Sides
-from .rereading import Reread, holds_still, is_reread, read_again
+from .rereading import Reread, holds_still, involved, is_reread, read_again
 
 _FURTHER = 0.5, 0.75  # further rounds come in as the noises, on average, fade so far
-_EARLY = 20  # they are whole once a swapped mover has faded by the inverse of this
+_EARLY = 0.05  # or as a swapped mover fades this far
 _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
@@ -191,13 +191,12 @@ def draw(
             new[node] = _unbranched(with_args(node, tuple(new.get(x, x) for x in node.args)))
 
     terms = [new[root] if root in curved else root for root in roots]
-    has_faded = steady(sum(Faded.remainder(noise).amount for noise in noises)) > 0
+    fading = dict.fromkeys(chain(noises, *starmap(involved, movers.items())))
+    has_faded = steady(sum(Faded.remainder(noise).amount for noise in fading)) > 0
     counts = has_faded | (Tracer(index) == 0)
     if deal.rounds > 1:
-        further, is_first = (
-            steady(np.where(needs_rounds, _further(noises, chain(*movers.values())), 0.0)),
-            Tracer(index) < ROUND,
-        )
+        weight = 1.0 if deal.is_for_all else _further(noises, chain(*movers.values()))
+        further, is_first = steady(np.where(needs_rounds, weight, 0.0)), Tracer(index) < ROUND
         share = share * np.where(is_first, 1.0, further) * (1 / (1 + (deal.rounds - 1) * further))
         counts = counts & (is_first | (further > 0))
     return Draw(terms, share, has_faded, counts, deal.rounds * ROUND)
@@ -209,7 +208,7 @@ def _further(noises: Sequence[Node], movers: Iterable[Node]) -> Field:
     Those of a swapped mover do not, as every pixel takes the same few of its strata.
     """
     (start, end), mean = _FURTHER, sum(map(gone, noises)) * (1 / len(noises))
-    early = (gone(x) * _EARLY for x in movers if is_swapped(x))
+    early = (gone(x) * (1 / _EARLY) for x in movers if is_swapped(x))
     return np.clip(reduce(np.maximum, early, (mean - start) * (1 / (end - start))), 0.0, 1.0)
 
 

@@ -30,6 +30,7 @@ class Deal(NamedTuple):
 
     number: int = 0
     rounds: int = 1
+    is_for_all: bool = False  # otherwise only far pixels make further rounds
 
 
 def row(marks: tuple[Faded, ...], draw: Node, deal: Deal) -> Iterator[Field]:
@@ -51,7 +52,7 @@ def _bits(deal: Deal) -> int:
 def _packed(marks: tuple[Faded, ...], deal: Deal) -> tuple[list[Table], list[tuple[float, float]]]:
     """With a step and a least value for each column."""
     bits = _bits(deal)
-    columns = np.hstack([_round(marks, deal, k) for k in range(deal.rounds)])
+    columns = np.hstack([_round(marks, deal.number, k) for k in range(deal.rounds)])
     lows, highs = columns.min(axis=1), columns.max(axis=1)
     steps = np.maximum(highs - lows, 1e-6) / (2**bits - 2)  # which has a level for the middle
     scales = [(1 / WHOLE, 0.0), *zip(steps.tolist(), lows.tolist(), strict=True)]
@@ -62,12 +63,19 @@ def _packed(marks: tuple[Faded, ...], deal: Deal) -> tuple[list[Table], list[tup
     return [Table("draws", words[:, k : k + 4]) for k in range(0, words.shape[1], 4)], scales
 
 
-def _round(marks: tuple[Faded, ...], deal: Deal, k: int) -> NDArray[np.float64]:
-    """The first takes the strata's middles, and each two more lie on either side of those."""
-    seed, place = deal.number + 1000 * k, (-1) ** k * ((k + 1) // 2) / deal.rounds
-    hands = np.random.RandomState(seed).permutation(len(marks) + 2) if seed else range(len(marks))
-    dealt = zip(marks, map(_strata, hands), strict=False)
-    return np.array([np.take(x, strata) for mark, strata in dealt for x in mark.columns(place)])
+def _round(marks: tuple[Faded, ...], number: int, k: int) -> NDArray[np.float64]:
+    """Further rounds also mirror some noises' strata, so that their chance errors cancel."""
+    random = np.random.RandomState(number + 1000 * k)
+    hands = random.permutation(len(marks) + 2) if number or k else range(len(marks))
+    strata = (ROUND - 1 - x if k and random.rand() < 0.5 else x for x in map(_strata, hands))
+    dealt = zip(marks, strata, strict=False)
+    return np.vstack([_columns(mark, k % ROUNDS)[:, own] for mark, own in dealt])
+
+
+@lru_cache(maxsize=256)
+def _columns(mark: Faded, k: int) -> NDArray[np.float64]:
+    """The first round takes the strata's middles, and each two more lie on either side of those."""
+    return np.array(mark.columns((-1) ** k * ((k + 1) // 2) / ROUNDS))
 
 
 @cache

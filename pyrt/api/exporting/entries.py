@@ -229,7 +229,9 @@ class Exported:
         if not all(any(map(is_faded, walk([lift(x, F32)]))) for x in (own, brightness)):
             return (own,)
         weight = abs(brightness) + _DARKEST
-        return (ingredient(weight * own) / ingredient(weight),)
+        weighted = ingredient(weight * own) / ingredient(weight)
+        self.trial.fallbacks[lift(weighted, F32)] = lift(own, F32)
+        return (weighted,)
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""

@@ -24,12 +24,16 @@ _LITTLE = 0.1  # of its variance. With less faded than this, any distribution se
 
 
 class Masks(NamedTuple):
-    wanted: Field = True  # with other settings, it fades to the distribution that was measured
-    too_dear: Field = False  # it is then read only once, and does not fade
+    wanted: Field = True  # whether it is read again. If not, its measured distribution serves.
+    too_dear: Field = False  # whether it is then read only once, so that it does not fade
 
     @property
     def is_always(self) -> bool:
         return lift(self.wanted) is lift(True)
+
+    @property
+    def never_fades(self) -> bool:
+        return self.is_always and lift(self.too_dear) is lift(True)
 
     @property
     def is_live(self) -> bool:
@@ -100,6 +104,11 @@ def repeated(noise: Node, movers: Iterable[Node]) -> list[Node]:
     return unfaded(substitute([noise], {x: variable(F32) for x in movers}))
 
 
+def involved(noise: Node, movers: Collection[Node]) -> list[Node]:
+    """Itself, its movers, and the noises that are read again with it. Any may fade first."""
+    return walk([noise], lambda x: () if x in movers else noises_within(x))
+
+
 def read_again(
     noise: Node, drawn: Node, rows: Mapping[Node, Sequence[Field]], index: Node, sides: Sides
 ) -> Node:
@@ -115,6 +124,5 @@ def read_again(
     again = substitute(bare, {stand_ins[x]: lift(value, F32) for x, value in given.items()})
     wanted, too_dear = Reread.masks(noise)
     again = graph.when(lift(~too_dear), again, unfaded([noise]))
-    within = walk([noise], lambda x: () if x in rows else noises_within(x))
-    has_faded = steady(sum(map(gone, within))) > _LITTLE
+    has_faded = steady(sum(map(gone, involved(noise, rows)))) > _LITTLE
     return graph.when(lift(wanted & has_faded), again, [drawn])[0]

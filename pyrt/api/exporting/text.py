@@ -27,8 +27,8 @@ MAX_NUMBERS = 65536
 MAX_STORED = 2**24
 
 _HELD_BACK = (
-    "Some of its noise may shimmer far away, because fading that would change its mean. A baked "
-    "set of maps does not."
+    "Some of its noise may shimmer far away, because fading that would change its mean or take "
+    "too long. A baked set of maps does not."
 )
 _SLOWER = (
     "Far pixels are slower, or shimmer more, unless it has these settings: {}. Once you have "

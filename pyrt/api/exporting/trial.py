@@ -24,7 +24,7 @@ from ...ir.ops import DTYPES, F32, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
 from ...noise.fading import all_faded, is_footprint, unfaded
-from ...tracing.tracer import lift
+from ...tracing.tracer import Tracer, lift
 from ...tracing.tree import leaves
 from .averaging import averaged, draw, parts, rereads, sources, with_noisy_loops_whole
 from .draws import ROUND, ROUNDS, Deal
@@ -37,13 +37,15 @@ _POINTS, _BANDS = 16384, 8  # the bands divide the points by their pixels' width
 _WIDTHS = 0.002, 16.0
 _DRAWS = 2  # that each point takes
 # A mean may be off by this much, and by these shares of itself and of the output's deviation,
-_FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.1, 0.01
-_ERRORS = 4  # and by so many standard errors.
+_FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.01
+_ERRORS = 3  # and by so many standard errors.
 _TRIES = 24  # in a search. What is still in doubt after them is held back.
 # These are tried until one is close. Among many deals, one would be so only by luck.
 _DEALS = [*map(Deal, range(3)), *(Deal(k, ROUNDS) for k in range(6))]
+# So many draws miss no mean by chance, which leaves the noises themselves to blame.
+_MANY = Deal(rounds=9 * ROUNDS, is_for_all=True)
 
-_DRAW, _ANY_DRAW = variable(I32), variable(I32)  # of the first round, and of any
+_INDEX, _DRAW, _ROUND = (variable(I32) for _ in range(3))  # the last two make up the first
 _NONE: frozenset[Node] = frozenset()
 
 
@@ -78,7 +80,8 @@ _EXPORTED, _MOVED = _Test(1, 0.03, 1), _Test(4, 0.04, 2.5)
 class Trial:
     """`places` are the variables of the point, its UVs and its maps' UVs.
 
-    `plain` holds what some attributes are on most of a surface.
+    `plain` holds what some attributes are on most of a surface. A root gives way to its entry in
+    `fallbacks` before any noise is held back.
 
     Of all that it has `filtered`, some noise has a mean that was `measured_at` these uniforms'
     defaults. If it `holds_back`, some never fades.
@@ -91,6 +94,7 @@ class Trial:
         ends: Mapping[Node, Limits],
         plain: Mapping[Node, Node],
     ) -> None:
+        self.fallbacks: dict[Node, Node] = {}
         self.measured_at: set[Node] = set()
         self.holds_back, self._plain = False, plain
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
@@ -107,21 +111,24 @@ class Trial:
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
-        roots = with_noisy_loops_whole(roots)
-        own = self._own_means.replacements(roots)
-        roots = self._jointly(substitute(roots, own))
+        has_fallback = not self.fallbacks.keys().isdisjoint(roots)
+        if has_fallback and self._faults(parts(self._fitted(roots)), _NONE, _NONE):
+            roots = [self.fallbacks.get(root, root) for root in roots]
+        roots = self._fitted(roots)
         tried = parts(roots)
         undrawn, whole = self._held_back(tried)
         deal = self._best_deal(tried, undrawn, whole)
         self.holds_back |= any(map(is_footprint, whole))
         for noise in rereads(tried, undrawn):
-            self.holds_back |= all(lift(x) is lift(True) for x in Reread.masks(noise))
+            self.holds_back |= Reread.masks(noise).never_fades
             self.measured_at |= self._own_means.quickest_at(noise)
         sides = widened(self._sides, fade)
         return with_footprints(_kept_whole(averaged(roots, undrawn, deal, sides), whole), sides)
 
-    def _jointly(self, roots: Sequence[Node]) -> Sequence[Node]:
-        """Noises with few cells can be correlated. Reading them all again keeps that."""
+    def _fitted(self, roots: Sequence[Node]) -> Sequence[Node]:
+        """With the noises' own means. Those with few cells are all read again if correlated."""
+        roots = with_noisy_loops_whole(roots)
+        roots = substitute(roots, self._own_means.replacements(roots))
         measured = [x for x in rereads(parts(roots), _NONE) if not Reread.masks(x).is_always]
         if not (measured and self._faults(parts(roots), _NONE, _NONE)):
             return roots
@@ -132,9 +139,10 @@ class Trial:
         self, roots: Sequence[Node], undrawn: Set[Node], deal: Deal, as_exported: bool = True
     ) -> list[Node]:
         """The weight of each point's draws, and then the roots in those."""
-        own = draw(roots, undrawn, _DRAW, deal, self._sides, as_exported)
+        own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported)
         found = [lift(own.share * own.most), *own.terms]
-        return substitute(found, {_DRAW: _ANY_DRAW}) if own.most > ROUND else found
+        index = Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % (own.most // ROUND or 1))
+        return substitute(found, {_INDEX: lift(index)})
 
     def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> Deal:
         """It has further rounds only if no deal is close without them."""
@@ -143,6 +151,8 @@ class Trial:
             miss = self._miss(roots, undrawn, whole, deal, _EXPORTED)
             if self._moved and miss < least:
                 miss += self._miss(roots, undrawn, whole, deal, _MOVED)
+            if sources(roots) and miss < least:
+                miss += len(self._faults(roots, undrawn, whole, deal))
             if miss < least:
                 best, least = deal, miss
             if not least:
@@ -164,9 +174,11 @@ class Trial:
             for setting in range(test.settings)
         )
 
-    def _faults(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> list[Node]:
+    def _faults(
+        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal = _MANY
+    ) -> list[Node]:
         """The roots whose mean is wrong at some width."""
-        drawn = _kept_whole(self._drawn(roots, undrawn, Deal()), whole)
+        drawn = _kept_whole(self._drawn(roots, undrawn, deal), whole)
         weights, *found = self._values(with_footprints(drawn, self._sides))
         results = zip(roots, found, self._values(unfaded(roots)), strict=True)
         return [root for root, x, truth in results if not _agrees(x, weights, truth)]
@@ -206,7 +218,7 @@ class Trial:
                 np.linspace(0.1, 0.9, _MOVED.settings), (0, 1), self._ends[uniform]
             )
             given[moved] = np.resize(self._random.permutation(settings), _POINTS)
-        given[_ANY_DRAW] = draws + ROUND * (np.arange(_POINTS) % ROUNDS)
+        given[_ROUND] = np.arange(_POINTS) % _MANY.rounds
         return {node: DTYPES[node.type](x) for node, x in given.items()}
 
     def _values(self, roots: Sequence[Node]) -> list[Array]:
