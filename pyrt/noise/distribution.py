@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..maths.coordinates import Point
 from ..maths.functions import hermite, mix
@@ -60,38 +60,43 @@ class Distribution(NamedTuple):
     def bounds(self) -> tuple[float, float]:
         return self.quantiles[0], self.quantiles[-1]
 
-    def quantiles_at(self, place: float) -> list[float]:
-        """At a place in each stratum, from −½ to ½."""
-        rises = np.gradient(self.quantiles, _MIDDLES) * SHARES
-        return [float(x) for x in np.clip(self.quantiles + place * rises, *self.bounds)]
+    def values(self, count: int | None = None) -> list[float]:
+        """Its quantiles, or those of so many strata with equal shares."""
+        if count is None:
+            return list(self.quantiles)
+        return [float(x) for x in np.interp(_middles(count), _MIDDLES, self.quantiles)]
 
-    def scores(self, place: float = 0.0) -> list[float]:
+    def scores(self, count: int | None = None) -> list[float]:
         """Those, in standard deviations from the mean."""
         mean, deviation = self.mean, self.deviation
-        return [round((x - mean) / deviation, 3) for x in self.quantiles_at(place)]
-
-    @property
-    def turns(self) -> list[float]:
-        """A number in (0, 1) for each stratum. Those under x hold a share x, from all over."""
-        order = np.argsort((np.arange(len(SHARES)) * 0.618034 + 0.5) % 1)
-        middles = SHARES[order].cumsum() - SHARES[order] / 2
-        return [round(float(x), 3) for x in middles[np.argsort(order)]]
+        return [round((x - mean) / deviation, 3) for x in self.values(count)]
 
     def shaped(self, shape: Callable[[Field], Field]) -> tuple[Field, Field, Field]:
         """The mean, the deviation and the slope of a function of it, which may read sliders."""
-        places = (np.arange(_FEW) + 0.5) / _FEW
-        few = np.interp(places, _MIDDLES, self.quantiles).round(3).tolist()
+        few = np.round(self.values(_FEW), 3).tolist()
         values = list(map(shape, few))
         mean = sum(values) / _FEW
         rises = (shape(x + _STEP) - y for x, y in zip(few, values, strict=True))
         return mean, _rms(y - mean for y in values), _rms(rises) * (self.slope / _STEP)
 
 
+def turns(count: int | None = None) -> list[float]:
+    """A number in (0, 1) for each stratum. Those under x hold a share x, from all over."""
+    shares = SHARES if count is None else np.full(count, 1 / count)
+    order = np.argsort((np.arange(len(shares)) * 0.618034 + 0.5) % 1)
+    middles = shares[order].cumsum() - shares[order] / 2
+    return [round(float(x), 3) for x in middles[np.argsort(order)]]
+
+
+def _middles(count: int) -> NDArray[np.float64]:
+    return (np.arange(count) + 0.5) / count
+
+
 def _rms(few: Iterable[Field]) -> Field:
     return (sum(x * x for x in few) / _FEW) ** 0.5
 
 
-_EVEN = (np.arange(SAMPLES) + 0.5) / SAMPLES
+_EVEN = _middles(SAMPLES)
 
 
 @cache

@@ -26,7 +26,7 @@ from ..maths.vec import Field
 from ..tracing.derivative import Sloped
 from ..tracing.recording import holding
 from ..tracing.tracer import Tracer, is_traced, lift
-from .distribution import Distribution, normal, uniform
+from .distribution import Distribution, normal, turns, uniform
 
 # By the number of a point's axes.
 _FOOTPRINTS = {
@@ -175,8 +175,8 @@ class Faded(Sloped):
             *(slopes if lift(args[2]) is not lift(0.0) else [0] * len(slopes)),
         ]
 
-    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
-        """What `drawn` needs to know of a place in each of the distribution's strata."""
+    def columns(self, count: int | None = None) -> list[Sequence[float]]:
+        """What `drawn` needs to know of each of its strata, or of so many with equal shares."""
         raise NotImplementedError
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
@@ -196,8 +196,8 @@ class _Added(Faded):
 
     power = 2
 
-    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
-        return [self.distribution.scores(place)]
+    def columns(self, count: int | None = None) -> list[Sequence[float]]:
+        return [self.distribution.scores(count)]
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
         return _within(args[4:6], args[0], args[1] * row[0])
@@ -213,9 +213,8 @@ class _Swapped(Faded):
 
     power = 1
 
-    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
-        turns = [(turn + place) % 1 for turn in self.distribution.turns]
-        return [self.distribution.quantiles_at(place), turns]
+    def columns(self, count: int | None = None) -> list[Sequence[float]]:
+        return [self.distribution.values(count), turns(count)]
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
         return np.where(row[1] < args[1], row[0], args[4])

@@ -182,7 +182,7 @@ def test_the_draws_are_dealt_for_an_open_flat_surface_and_for_its_sliders(wear):
     np.testing.assert_allclose(pixels(30.0, wear=wear).mean(axis=1), truth, rtol=0.08, atol=0.002)
 
 
-def test_far_pixels_make_further_rounds_if_no_deal_finds_a_mean():
+def test_far_pixels_take_further_draws_if_no_deal_finds_a_mean():
     def texture(p):
         return 10 * (abs(SIMPLEX(p) - 0.1) < 0.025)
 

@@ -33,11 +33,11 @@ from ...noise.fading import (
     unfaded,
 )
 from ...tracing.tracer import Tracer, lift
-from .draws import ROUND, ROUNDS, Deal, row
+from .draws import FIRST, FURTHER, Deal, row
 from .pixels import Sides
 from .rereading import Reread, holds_still, involved, is_reread, read_again
 
-_FURTHER = 0.5, 0.75  # further rounds come in as the noises, on average, fade so far
+_BLEND = 0.5, 0.75  # further draws come in as the noises, on average, fade so far
 _EARLY = 0.05  # or as a swapped mover fades this far
 _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
@@ -117,6 +117,11 @@ def _may_have_no_value(terms: Sequence[Node], index: Node) -> bool:
     return False
 
 
+def kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
+    """The noises with those footprints do not fade."""
+    return substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
+
+
 def parts(roots: Sequence[Node]) -> list[Node]:
     """What has a mean: each root, or the ingredients that it is made from."""
     found = (
@@ -160,12 +165,12 @@ def draw(
     noises = list(dict.fromkeys([*read, *chain(*movers.values()), *phases.values()]))
     if not noises:
         return Draw(list(roots), 1.0, False, True, 1)
-    # One round of its movers' values would skip many of a noise's cells.
-    needs_rounds: Field = deal.rounds > 1
+    # So few of its movers' values as the first draws take would skip many of a noise's cells.
+    needs_more: Field = deal.further > 0
     still = (Reread.masks(x) for x in movers if holds_still(x, movers[x], sides))
     repeats = reduce(or_, (x.wanted & ~x.too_dear for x in still), False)
-    if not needs_rounds and lift(repeats) is not lift(False):
-        needs_rounds, deal = repeats, deal._replace(rounds=ROUNDS)
+    if not needs_more and lift(repeats) is not lift(False):
+        needs_more, deal = repeats, deal._replace(further=FURTHER)
     marks: list[Faded] = [noise.args[0].attr for noise in noises]
     numbers = row(tuple(marks), index, deal)
     share, new = next(numbers), dict[Node, Node]()
@@ -194,20 +199,20 @@ def draw(
     fading = dict.fromkeys(chain(noises, *starmap(involved, movers.items())))
     has_faded = steady(sum(Faded.remainder(noise).amount for noise in fading)) > 0
     counts = has_faded | (Tracer(index) == 0)
-    if deal.rounds > 1:
+    if deal.further:
         weight = 1.0 if deal.is_for_all else _further(noises, chain(*movers.values()))
-        further, is_first = steady(np.where(needs_rounds, weight, 0.0)), Tracer(index) < ROUND
-        share = share * np.where(is_first, 1.0, further) * (1 / (1 + (deal.rounds - 1) * further))
+        further, is_first = steady(np.where(needs_more, weight, 0.0)), Tracer(index) < FIRST
+        share = np.where(is_first, share * (1 - further), further * (1 / deal.further))
         counts = counts & (is_first | (further > 0))
-    return Draw(terms, share, has_faded, counts, deal.rounds * ROUND)
+    return Draw(terms, share, has_faded, counts, FIRST + deal.further)
 
 
 def _further(noises: Sequence[Node], movers: Iterable[Node]) -> Field:
-    """What a further round weighs. Nearby, the first one's errors differ by pixel, and cancel.
+    """The further draws' share. Nearby, the first ones' errors differ by pixel, and cancel.
 
     Those of a swapped mover do not, as every pixel takes the same few of its strata.
     """
-    (start, end), mean = _FURTHER, sum(map(gone, noises)) * (1 / len(noises))
+    (start, end), mean = _BLEND, sum(map(gone, noises)) * (1 / len(noises))
     early = (gone(x) * (1 / _EARLY) for x in movers if is_swapped(x))
     return np.clip(reduce(np.maximum, early, (mean - start) * (1 / (end - start))), 0.0, 1.0)
 

@@ -49,7 +49,7 @@ SUPPLIED[MAP_UV.name] = cast(Attribute[object], MAP_UV)
 _SURFACE = {name: variables_like(attribute.like) for name, attribute in SUPPLIED.items()}
 _POSITION = variables_like(BLACK)
 _PLAIN = {
-    lift(_SURFACE[name]): lift(Surface().measure(SUPPLIED[name], BLACK), F32)
+    lift(_SURFACE[name]): cast(float, Surface().measure(SUPPLIED[name], BLACK))
     for name in ("occlusion", "curvature")
 }
 

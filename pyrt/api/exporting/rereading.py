@@ -48,8 +48,8 @@ class Reread(Faded):
         super().__init__(measured.distribution, 2 + movers)
         self._measured, self.power = measured, measured.power
 
-    def columns(self, place: float = 0.0) -> list[Sequence[float]]:
-        return self._measured.columns(place)
+    def columns(self, count: int | None = None) -> list[Sequence[float]]:
+        return self._measured.columns(count)
 
     def drawn(self, args: Sequence[Field], row: Sequence[Field]) -> Field:
         return self._measured.drawn(args[:OWN], row)

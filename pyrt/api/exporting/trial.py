@@ -4,30 +4,27 @@ The draws take each noise to be independent of the others. Two that are not, suc
 two close points, give a wrong mean or NaN. So pixels of many widths are run on the interpreter and
 compared with the texture itself. A noise that is to blame fades to its own mean with no draws if
 that is right, and otherwise not at all.
-
-So few draws of several noises also miss a mean by chance. If they do, they are dealt again, and if
-that fails, far pixels make further rounds of them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...ir.graph import Node, substitute, variable, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, F32, I32, Array
+from ...ir.ops import DTYPES, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
-from ...noise.fading import all_faded, is_footprint, unfaded
-from ...tracing.tracer import Tracer, lift
+from ...noise.fading import is_footprint, unfaded
+from ...tracing.tracer import lift
 from ...tracing.tree import leaves
-from .averaging import averaged, draw, parts, rereads, sources, with_noisy_loops_whole
-from .draws import ROUND, ROUNDS, Deal
+from .averaging import averaged, draw, kept_whole, parts, rereads, sources, with_noisy_loops_whole
+from .dealing import Dealer
+from .draws import FIRST, FURTHER, MANY, Deal
 from .own_means import OwnMeans
 from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, widened, with_footprints
 from .probes import Limits, Probe
@@ -40,41 +37,15 @@ _DRAWS = 2  # that each point takes
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.01
 _ERRORS = 3  # and by so many standard errors.
 _TRIES = 24  # in a search. What is still in doubt after them is held back.
-# These are tried until one is close. Among many deals, one would be so only by luck.
-_DEALS = [*map(Deal, range(3)), *(Deal(k, ROUNDS) for k in range(6))]
-# So many draws miss no mean by chance, which leaves the noises themselves to blame.
-_MANY = Deal(rounds=9 * ROUNDS, is_for_all=True)
 
-_INDEX, _DRAW, _ROUND = (variable(I32) for _ in range(3))  # the last two make up the first
+_INDEX = variable(I32)
+# The draws that the points take, for each kind of deal.
+_DRAWN = {
+    (_FIRST_DRAW := variable(I32)): range(FIRST),
+    (_ANY_DRAW := variable(I32)): range(FIRST + FURTHER),
+    (_FURTHER_DRAW := variable(I32)): range(FIRST, FIRST + MANY.further),
+}
 _NONE: frozenset[Node] = frozenset()
-
-
-class _Test(NamedTuple):
-    """The widely spread points take so many `settings` in turn.
-
-    A mean is close within this `share` of itself, and so many standard `errors`.
-    """
-
-    settings: int
-    share: float
-    errors: float
-
-    def miss(self, shares: Array, draws: Array, truth: Array, setting: int) -> float:
-        """How far the draws' mean is off, beyond what is close."""
-        shape, own = (_DRAWS, _POINTS), slice(_POINTS // 2 + setting, None, self.settings)
-        wide = (np.broadcast_to(x, shape)[:, own] for x in (shares, draws, truth))
-        weights, found, truths = (np.asarray(x, float) for x in wide)
-        has_value = np.isfinite(found) & np.isfinite(truths)
-        if not has_value.any():
-            return 0.0
-        truths = truths[has_value]
-        error = np.average(found[has_value], weights=weights[has_value]) - truths.mean()
-        chance = truths.std() / (truths.size / _DRAWS) ** 0.5
-        allowed = _FLOOR + self.share * abs(truths.mean()) + self.errors * chance
-        return max(float(abs(error) / allowed) - 1, 0.0)
-
-
-_EXPORTED, _MOVED = _Test(1, 0.03, 1), _Test(4, 0.04, 2.5)
 
 
 class Trial:
@@ -92,11 +63,11 @@ class Trial:
         places: Sequence[object],
         defaults: Mapping[Node, float],
         ends: Mapping[Node, Limits],
-        plain: Mapping[Node, Node],
+        plain: Mapping[Node, float],
     ) -> None:
         self.fallbacks: dict[Node, Node] = {}
         self.measured_at: set[Node] = set()
-        self.holds_back, self._plain = False, plain
+        self.holds_back = False
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
         across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
@@ -105,8 +76,7 @@ class Trial:
         self._own_means = OwnMeans(
             Probe(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
         )
-        self._ends = ends
-        self._moved = {x: variable(F32) for x in ends if x.type == F32}
+        self._dealer = Dealer(self._places, defaults, ends, plain)
         self._random = np.random.RandomState(0)
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
@@ -117,13 +87,16 @@ class Trial:
         roots = self._fitted(roots)
         tried = parts(roots)
         undrawn, whole = self._held_back(tried)
-        deal = self._best_deal(tried, undrawn, whole)
+        deal = Deal()
+        if sources(tried):
+            faults = partial(self._faults, tried, undrawn, whole)
+            deal = self._dealer.best(tried, undrawn, whole, lambda deal: not faults(deal))
         self.holds_back |= any(map(is_footprint, whole))
         for noise in rereads(tried, undrawn):
             self.holds_back |= Reread.masks(noise).never_fades
             self.measured_at |= self._own_means.quickest_at(noise)
         sides = widened(self._sides, fade)
-        return with_footprints(_kept_whole(averaged(roots, undrawn, deal, sides), whole), sides)
+        return with_footprints(kept_whole(averaged(roots, undrawn, deal, sides), whole), sides)
 
     def _fitted(self, roots: Sequence[Node]) -> Sequence[Node]:
         """With the noises' own means. Those with few cells are all read again if correlated."""
@@ -135,50 +108,17 @@ class Trial:
         joint = substitute(roots, {x: new for x in measured if (new := always(x)) is not x})
         return roots if self._faults(parts(joint), _NONE, _NONE) else joint
 
-    def _drawn(
-        self, roots: Sequence[Node], undrawn: Set[Node], deal: Deal, as_exported: bool = True
-    ) -> list[Node]:
-        """The weight of each point's draws, and then the roots in those."""
-        own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported)
-        found = [lift(own.share * own.most), *own.terms]
-        index = Tracer(_DRAW) + ROUND * (Tracer(_ROUND) % (own.most // ROUND or 1))
-        return substitute(found, {_INDEX: lift(index)})
-
-    def _best_deal(self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node]) -> Deal:
-        """It has further rounds only if no deal is close without them."""
-        best, least = Deal(), np.inf
-        for deal in _DEALS:
-            miss = self._miss(roots, undrawn, whole, deal, _EXPORTED)
-            if self._moved and miss < least:
-                miss += self._miss(roots, undrawn, whole, deal, _MOVED)
-            if sources(roots) and miss < least:
-                miss += len(self._faults(roots, undrawn, whole, deal))
-            if miss < least:
-                best, least = deal, miss
-            if not least:
-                break
-        return best
-
-    def _miss(
-        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal, test: _Test
-    ) -> float:
-        weight, *terms = self._drawn(roots, undrawn, deal, as_exported=test is _EXPORTED)
-        drawn = {root: x for root, x in zip(roots, terms, strict=True) if x != root}
-        given = self._plain if test is _EXPORTED else {**self._plain, **self._moved}
-        far = all_faded(_kept_whole([weight, *drawn.values()], whole))
-        shares, *found = self._values(substitute(far, given))
-        truths = self._values(substitute(unfaded([*drawn]), given))
-        return sum(
-            test.miss(shares, x, truth, setting)
-            for x, truth in zip(found, truths, strict=True)
-            for setting in range(test.settings)
-        )
-
     def _faults(
-        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal = _MANY
+        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal = MANY
     ) -> list[Node]:
         """The roots whose mean is wrong at some width."""
-        drawn = _kept_whole(self._drawn(roots, undrawn, deal), whole)
+        own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported=True)
+        if deal.is_for_all and own.most > FIRST:
+            index, count = _FURTHER_DRAW, deal.further
+        else:
+            index, count = _ANY_DRAW if own.most > FIRST else _FIRST_DRAW, own.most
+        drawn = substitute([lift(own.share * count), *own.terms], {_INDEX: index})
+        drawn = kept_whole(drawn, whole)
         weights, *found = self._values(with_footprints(drawn, self._sides))
         results = zip(roots, found, self._values(unfaded(roots)), strict=True)
         return [root for root, x, truth in results if not _agrees(x, weights, truth)]
@@ -210,15 +150,11 @@ class Trial:
         dx, dy = np.outer(ACROSS, widths), np.outer(UPWARD, widths)
         steps = [*OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
         pixel = dict(zip(map(lift, leaves(PIXEL)), steps, strict=True))
-        apart = ROUND // _DRAWS
-        draws = self._random.randint(apart, size=_POINTS) + apart * np.arange(_DRAWS)[:, None]
-        given = {**self._defaults, **places, **pixel, _DRAW: draws}
-        for uniform, moved in self._moved.items():
-            settings = np.interp(
-                np.linspace(0.1, 0.9, _MOVED.settings), (0, 1), self._ends[uniform]
-            )
-            given[moved] = np.resize(self._random.permutation(settings), _POINTS)
-        given[_ROUND] = np.arange(_POINTS) % _MANY.rounds
+        given = {**self._defaults, **places, **pixel}
+        for index, own in _DRAWN.items():
+            apart = len(own) // _DRAWS
+            starts = own.start + apart * np.arange(_DRAWS)[:, None]
+            given[index] = starts + self._random.randint(apart, size=_POINTS)
         return {node: DTYPES[node.type](x) for node, x in given.items()}
 
     def _values(self, roots: Sequence[Node]) -> list[Array]:
@@ -231,10 +167,6 @@ class Trial:
         once = zip(dear, found[len(roots) :], strict=True)
         known.update((node, x) for node, x in once if np.ndim(x) < 2)
         return found[: len(roots)]
-
-
-def _kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
-    return substitute(roots, dict.fromkeys(filter(is_footprint, whole), lift(0.0)))
 
 
 def _agrees(draws: Array, weights: Array, truth: Array) -> bool:

@@ -1,0 +1,87 @@
+"""Chooses the deal of a material's draws. So few of them can miss a mean by chance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence, Set
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ir.graph import Node, variable, walk
+from ...ir.interpreter import evaluate
+from ...ir.ops import DTYPES, F32, I32, Array
+from ...noise.fading import all_faded
+from ...tracing.tracer import lift
+from .averaging import draw, kept_whole
+from .draws import FURTHER, MANY, Deal
+from .probes import Limits
+
+_PIXELS, _AS_EXPORTED = 32, 4  # the rest have their sliders at random
+_REACH = 50.0
+# A mean is close within this much, and these shares of itself and of the output's deviation.
+_FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.04
+_STRICTER = 0.5  # scales that at the exported settings
+_SHORT = [Deal(k) for k in range(8)]
+_LONG = [Deal(k, FURTHER) for k in range(16)]
+_INDEX = variable(I32)
+
+
+class Dealer:
+    """It compares a deal with many draws, in pixels where all has faded.
+
+    `defaults` are the uniforms' values, and `ends` those of their sliders. `plain` holds what some
+    attributes are on most of a surface.
+    """
+
+    def __init__(
+        self,
+        places: Sequence[Node],
+        defaults: Mapping[Node, float],
+        ends: Mapping[Node, Limits],
+        plain: Mapping[Node, float],
+    ) -> None:
+        self._sides = dict.fromkeys(places, (lift(0.0),) * 2)
+        self._random = np.random.RandomState(0)
+        given = {**defaults, **plain} | {x: _REACH * self._column(-1, 1) for x in places}
+        is_exported = np.arange(_PIXELS)[:, None] < _AS_EXPORTED
+        for slider in (x for x in ends if x.type == F32):
+            given[slider] = np.where(is_exported, defaults[slider], self._column(*ends[slider]))
+        self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
+
+    def best(
+        self,
+        roots: Sequence[Node],
+        undrawn: Set[Node],
+        whole: Set[Node],
+        serves: Callable[[Deal], bool],
+    ) -> Deal:
+        """It has further draws unless a deal without them is close, and `serves` nearer too."""
+        means, deviations = self._moments(roots, undrawn, whole, MANY)
+        allowed = _FLOOR + _OF_MEAN * abs(means) + _OF_DEVIATION * deviations
+        allowed[:, :_AS_EXPORTED] *= _STRICTER
+
+        def misses(deal: Deal) -> NDArray[np.float64]:
+            found, _ = self._moments(roots, undrawn, whole, deal)
+            return np.nan_to_num(abs(found - means) / allowed, posinf=0)
+
+        short = (deal for deal in _SHORT if misses(deal).max() <= 1 and serves(deal))
+        return next(short, None) or min(_LONG, key=lambda deal: (misses(deal) ** 2).sum())
+
+    def _column(self, low: float, high: float) -> NDArray[np.float64]:
+        """One value for each pixel."""
+        return self._random.uniform(low, high, (_PIXELS, 1))
+
+    @np.errstate(all="ignore")
+    def _moments(
+        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The means and the deviations of the draws, by root and by pixel."""
+        own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported=True)
+        far = all_faded(kept_whole([lift(own.share), *own.terms], whole))
+        for x in walk(far):
+            if x.op == "var" and not x.loops and x not in self._known:  # the rest of a surface
+                self._known[x] = self._column(0, 1).astype(DTYPES[x.type])
+        found = evaluate(far, self._known | {_INDEX: np.arange(own.most, dtype=np.int32)})
+        shares, *terms = (np.broadcast_to(x, (_PIXELS, own.most)).astype(float) for x in found)
+        means = (shares * terms).sum(axis=2, keepdims=True)
+        return means[..., 0], np.sqrt((shares * (terms - means) ** 2).sum(axis=2))
