@@ -149,6 +149,9 @@ def _with_buffers(device, source):
         rows = np.pad(rows.reshape(int(count), -1), ((0, 0), (0, 4 - int(width or 1))))
         source = source.replace(whole, f"[[vk::binding({k})]] StructuredBuffer<{type}4> {name};")
         source = re.sub(rf"{name}\[.*?\]", rf"\g<0>.{'xyzw'[: int(width or 1)]}", source)
+        # The optimiser must keep its binding, even where a constant slider leaves it unread.
+        kept = f"return float4(shown, 1 + ({name}[0].x == 1234567)"
+        source = re.sub(r"return float4\(shown, 1", kept, source)
         buffer = device.create_buffer_with_data(data=rows, usage="STORAGE")
         entries.append({"binding": k, "resource": {"buffer": buffer}})
     return source, entries

@@ -120,6 +120,22 @@ def test_a_far_surface_has_the_tint_of_its_uniforms_and_not_of_the_export(godot)
     assert all(abs(tint / tints[0] - 1).max() > 0.15 for tint in tints[1:])
 
 
+def chipped(p):
+    is_bare = pyrt.smoothstep(0.05, 0.08, pyrt.noise.fbm(pyrt.noise.Simplex(frequency=200), p, 3))
+    paint, steel = pyrt.PBR((0.5, 0.05, 0.05), 0.5), pyrt.PBR(0.9, 0.5, metallic=1)
+    return pyrt.mix(paint, steel, is_bare)
+
+
+@pytest.mark.parametrize(
+    "light", [{"ambient": 1}, {"sun": SUN.tolist(), "sky": True, "ambient": 0.4}]
+)
+def test_far_paint_keeps_its_hue_among_chips_of_bright_metal(godot, light):
+    shader = exported(godot, chipped)
+    far, sharp = (linear(godot.picture(Thing(shader, {"fade": k}), **light)) for k in (1, 0))
+    assert np.ptp(far, axis=(0, 1)).max() < 0.1 * np.ptp(sharp, axis=(0, 1)).max()
+    np.testing.assert_allclose(far.mean((0, 1)), sharp.mean((0, 1)), rtol=0.1, atol=0.003)
+
+
 def hills(p):
     return 0.1 * np.sin(3 * p.x) + 0.4 * p.uv.y**2
 

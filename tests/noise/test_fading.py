@@ -202,8 +202,8 @@ def test_far_chips_of_bright_metal_do_not_lighten_the_paint_between_them():
     np.testing.assert_array_equal(pixels(1e-4)[1], SIMPLEX(pyrt.Vec3(*POINTS)) > 0)
 
 
-@pytest.mark.parametrize("target", ["godot", "osl", "hlsl", "hlsl-unreal", "threejs-lit"])
-def test_each_engine_gets_the_weighted_metallic_value(target, monkeypatch):
+@pytest.mark.parametrize("target", ["osl", "hlsl", "hlsl-unreal", "threejs-lit"])
+def test_each_engine_but_godot_gets_the_weighted_metallic_value(target, monkeypatch):
     monkeypatch.setattr(Exported, "metallic", lambda export, p: (0.4321 * p.x,))
     assert "0.4321" in pyrt.export(lambda p: pyrt.PBR(0.5, metallic=SIMPLEX(p) > 0), target)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,10 @@ from .probes import Limits
 
 _PIXELS, _AS_EXPORTED = 32, 4  # the rest have their sliders at random
 _REACH = 50.0
-# A mean is close within this much, and these shares of itself and of the output's deviation.
+# A miss is counted in this much, plus these shares of the mean and of the output's deviation.
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.04
 _STRICTER = 0.5  # scales that at the exported settings
+_USUAL, _WORST = 0.65, 1.4  # the misses of a close deal: their root mean square, and any one
 _SHORT = [Deal(k) for k in range(8)]
 _LONG = [Deal(k, FURTHER) for k in range(16)]
 _INDEX = variable(I32)
@@ -60,12 +62,21 @@ class Dealer:
         allowed = _FLOOR + _OF_MEAN * abs(means) + _OF_DEVIATION * deviations
         allowed[:, :_AS_EXPORTED] *= _STRICTER
 
+        @cache
         def misses(deal: Deal) -> NDArray[np.float64]:
             found, _ = self._moments(roots, undrawn, whole, deal)
             return np.nan_to_num(abs(found - means) / allowed, posinf=0)
 
-        short = (deal for deal in _SHORT if misses(deal).max() <= 1 and serves(deal))
-        return next(short, None) or min(_LONG, key=lambda deal: (misses(deal) ** 2).sum())
+        def total(deal: Deal) -> float:
+            return float((misses(deal) ** 2).sum())
+
+        def is_close(deal: Deal) -> bool:
+            own = misses(deal)
+            return bool(own.max() <= _WORST and (own**2).mean(axis=1).max() <= _USUAL**2)
+
+        ranked = _SHORT if misses(_SHORT[0]).max() <= _USUAL else sorted(_SHORT, key=total)
+        short = (deal for deal in ranked if is_close(deal) and serves(deal))
+        return next(short, None) or min(_LONG, key=total)
 
     def _column(self, low: float, high: float) -> NDArray[np.float64]:
         """One value for each pixel."""

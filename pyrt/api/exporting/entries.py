@@ -56,7 +56,7 @@ _PLAIN = {
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
-_DARKEST = 1e-3  # a black surface is still as metallic as it says
+DARKEST = 1e-3  # a black surface is still as metallic as it says
 _SEEDS = 1000  # on a seed's slider, unless it has a range that a shader's int holds
 
 _NO_SHADOW = (
@@ -223,15 +223,18 @@ class Exported:
             normal = normal + tangent * x + bitangent * y
         return tuple(normal.normalized())
 
+    def mixes_metal(self, p: Vec3) -> bool:
+        """Whether noise fades in both the colour and the metallic value."""
+        both = (self.map(kind, p)[:3] for kind in ("color", "metallic"))
+        return all(any(map(is_faded, walk(lift(x, F32) for x in own))) for own in both)
+
     def metallic(self, p: Vec3) -> Channels:
         """Its mean is weighted by brightness, so metal and non-metal each keep their light."""
-        (own,), brightness = self.map("metallic", p), rgb(self.map("color", p)).dot(LUMINANCE)
-        if not all(any(map(is_faded, walk([lift(x, F32)]))) for x in (own, brightness)):
+        (own,) = self.map("metallic", p)
+        if not self.mixes_metal(p):
             return (own,)
-        weight = abs(brightness) + _DARKEST
-        weighted = ingredient(weight * own) / ingredient(weight)
-        self.trial.fallbacks[lift(weighted, F32)] = lift(own, F32)
-        return (weighted,)
+        weight = abs(rgb(self.map("color", p)).dot(LUMINANCE)) + DARKEST
+        return (self.trial.preferring(ingredient(weight * own) / ingredient(weight), own),)
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""

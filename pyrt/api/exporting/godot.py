@@ -23,6 +23,7 @@ from ..baking import conversions
 from .converted import burleys_anisotropy, grey_reflectance
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .godot_files import eight_bit_png, material_files, with_deep_images_as_rasters
+from .godot_metal import Finish, over_a_pixel
 from .losses import lacking, lost_hue, note_lost
 from .pixels import PIXEL
 from .text import caveats, comment, numbers, print_entries, stem
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from .on_model import OnModel
 
 MAX_NUMBERS = 16384  # with twice as many in its constant arrays, a driver draws nothing right
+_MOST_REFLECTANCE = 0.16  # at the end of the range that Godot documents for SPECULAR
 
 # Godot lets no parameter or variable have a uniform's name. These are the code's own.
 _OWN = re.compile(r"[avk]\d+|i|c|srgb|bits|(pyrt|t)_\w+")
@@ -102,12 +104,12 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
-    found = {
-        "albedo": tuple(rgb(one("color"))),
-        "roughness": one("roughness"),
-        "metallic": exported.metallic(p),
-        "specular": (np.minimum(conversions.godots_specular(grey_reflectance(exported, p)), 1.0),),
-    }
+    reflectance = np.minimum(grey_reflectance(exported, p), _MOST_REFLECTANCE)
+    own = Finish(rgb(one("color")), one("metallic")[0], reflectance)
+    found = {"roughness": one("roughness"), **_finish(own)}
+    if exported.mixes_metal(p):
+        for name, channels in _finish(over_a_pixel(own)).items():
+            found[name] = tuple(map(exported.trial.preferring, channels, found[name]))
     if form.cuts_out:
         found["alpha"] = _alpha(exported, p)
     if form.emission:
@@ -124,6 +126,11 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     if "anisotropy" in inputs or {"bumped", "clearcoat"} <= found.keys():
         found["grain"] = exported.grain(p)
     return found
+
+
+def _finish(finish: Finish) -> dict[str, Channels]:
+    specular = conversions.godots_specular(finish.reflectance)
+    return {"albedo": tuple(finish.albedo), "metallic": (finish.metallic,), "specular": (specular,)}
 
 
 def _alpha(exported: Exported, p: SurfaceInteraction) -> Channels:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ...ir.graph import Node, substitute, variable, walk
 from ...ir.interpreter import evaluate
-from ...ir.ops import DTYPES, I32, Array
+from ...ir.ops import DTYPES, F32, I32, Array
 from ...ir.schedule import schedule
 from ...maths.vec import Field
 from ...noise.fading import is_footprint, unfaded
@@ -51,8 +51,7 @@ _NONE: frozenset[Node] = frozenset()
 class Trial:
     """`places` are the variables of the point, its UVs and its maps' UVs.
 
-    `plain` holds what some attributes are on most of a surface. A root gives way to its entry in
-    `fallbacks` before any noise is held back.
+    `plain` holds what some attributes are on most of a surface.
 
     Of all that it has `filtered`, some noise has a mean that was `measured_at` these uniforms'
     defaults. If it `holds_back`, some never fades.
@@ -65,7 +64,7 @@ class Trial:
         ends: Mapping[Node, Limits],
         plain: Mapping[Node, float],
     ) -> None:
-        self.fallbacks: dict[Node, Node] = {}
+        self._fallbacks: dict[Node, Node] = {}
         self.measured_at: set[Node] = set()
         self.holds_back = False
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
@@ -79,11 +78,16 @@ class Trial:
         self._dealer = Dealer(self._places, defaults, ends, plain)
         self._random = np.random.RandomState(0)
 
+    def preferring(self, better: Field, plain: Field) -> Field:
+        """A root that gives way to its plain form before any noise is held back."""
+        self._fallbacks[lift(better, F32)] = lift(plain, F32)
+        return better
+
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
-        has_fallback = not self.fallbacks.keys().isdisjoint(roots)
+        has_fallback = not self._fallbacks.keys().isdisjoint(roots)
         if has_fallback and self._faults(parts(self._fitted(roots)), _NONE, _NONE):
-            roots = [self.fallbacks.get(root, root) for root in roots]
+            roots = [self._fallbacks.get(root, root) for root in roots]
         roots = self._fitted(roots)
         tried = parts(roots)
         undrawn, whole = self._held_back(tried)
