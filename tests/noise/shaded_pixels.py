@@ -39,7 +39,7 @@ def shader(texture, read=lambda export, p: export.map("color", p)[:1], seed=None
         }
         for name, parts in entry.params.items():
             values |= dict(zip(map(lift, parts), given[name], strict=True))
-        return np.squeeze(evaluate(entry.outputs, values))
+        return np.squeeze(np.broadcast_arrays(*evaluate(entry.outputs, values)))
 
     return pixels
 

@@ -1,10 +1,13 @@
 """An exported shader's pixel, run by the interpreter, against the mean of many samples on NumPy."""
 
+from typing import Annotated
+
 import numpy as np
 import pytest
 
 import pyrt
 from pyrt import noise, patterns
+from pyrt.api.exporting import godot
 from pyrt.api.exporting.entries import Exported
 from pyrt.ir.graph import walk
 from pyrt.ir.ops import I32, U32
@@ -229,6 +232,67 @@ def test_a_mean_that_few_draws_miss_by_chance_holds_no_noise_back(first, second)
     assert pixels(30.0).std() < 1e-6
     for width in 0.03, 0.06, 30.0:
         assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.02)
+
+
+def test_thin_veins_keep_their_light_while_a_coarse_noise_has_not_faded():
+    def texture(p):
+        return noise.Simplex(6)(0.3 * p) ** 2 / 20 + 10 * (abs(SIMPLEX(p)) < 0.02)
+
+    pixels, truth = shader(texture), texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY]))).mean()
+    for width in 0.12, 0.3, 1.0, 30.0:
+        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.2)
+
+
+def test_a_warp_blurs_its_cells_the_same_however_the_surface_is_turned():
+    pixels = shader("granite")
+    np.testing.assert_array_equal(pixels(-0.03), pixels(0.03))
+    assert pixels(0.03).std() > 0.45 * pixels(0.03, fade=0).std()
+
+
+def test_specks_that_two_sliders_thin_out_do_not_vanish():
+    def texture(p, moss=0.5, flowers=0.15):
+        is_picked = noise.Worley(feature="cell", frequency=10)(p.xz) < flowers
+        return (F1(p.xz) < 0.22) * is_picked * (SIMPLEX(p / 8) + moss > 0.5)
+
+    pixels = shader(texture)
+    for flowers in 0.1, 0.2, 0.3:
+        truth = texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY, 7 * MANY])), 1.0, flowers).mean()
+        assert abs(pixels(30.0, moss=1, flowers=flowers).mean() - truth) < min(0.02, truth / 2)
+
+
+def godots(export, p):
+    found = godot._channels(export, p)
+    return *found["albedo"], *found["metallic"], *found["specular"], *found["roughness"]
+
+
+@pytest.mark.parametrize("color", [SIMPLEX, lambda p: pyrt.Vec3(2 * SIMPLEX(p), 0.2, 1.5)])
+def test_godots_inputs_are_the_textures_own_close_up_and_stay_in_range(color):
+    def metal(p):
+        return pyrt.smoothstep(-0.2, 0.2, SIMPLEX(p + 3))
+
+    pixels = shader(lambda p: pyrt.PBR(color(p), metallic=metal(p)), godots)
+    p, (red, _, _, metallic, specular, _) = pyrt.Vec3(*POINTS), pixels(1e-4)
+    np.testing.assert_allclose(red, np.maximum(pyrt.Vec3(0, 0, 0) + color(p), 0).x, atol=2e-3)
+    np.testing.assert_allclose(metallic, metal(p), atol=1e-3)
+    np.testing.assert_allclose(specular[metallic < 0.99], 0.5, atol=1e-3)
+    assert 0 < pixels(30.0)[3].mean() < 1
+
+
+def test_a_fault_in_another_output_leaves_godots_paint_its_hue():
+    def texture(p):
+        is_bare, cracks = SIMPLEX(p) > 0, F2(p + 7) - F1(p + 7) < 0.05
+        return pyrt.PBR(pyrt.mix((0.5, 0.05, 0.05), 0.9, is_bare), cracks, metallic=is_bare)
+
+    *albedo, metallic, _, _ = shader(texture, godots)(30.0).mean(axis=1)
+    np.testing.assert_allclose(np.multiply(albedo, 1 - metallic), (0.25, 0.025, 0.025), atol=0.01)
+
+
+@pytest.mark.parametrize("end", [np.inf, 1e39])
+def test_a_range_with_no_end_gets_a_slider_with_one(end):
+    def texture(p, depth: Annotated[float, pyrt.Range(0, end)] = 0.2):
+        return SIMPLEX(p) > depth
+
+    assert "hint_range(0.0, 10.2," in pyrt.export(texture, "godot")
 
 
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])

@@ -29,6 +29,8 @@ _USUAL = {"specular": 1.0, "specular_color": 1.0, "ior": 1.5}
 _USUAL_REFLECTANCE = 0.04
 _UNSEEN = 0.02  # a mean change by this share of a value is not worth a note
 
+GODOTS_REFLECTANCE = 0.16  # at a specular of 1
+
 
 class Converted:
     """`losses` names the inputs that suffer, under the words for what happens to them."""
@@ -164,8 +166,8 @@ def blenders_specular(specular: Field) -> Field:
 
 
 def godots_specular(reflectance: Field) -> Field:
-    """Its reflectance is 0.16 × specular²."""
-    return np.sqrt(reflectance / 0.16)
+    """Its reflectance grows with the square."""
+    return np.sqrt(reflectance / GODOTS_REFLECTANCE)
 
 
 def godots_coat_roughness(roughness: Field) -> Field:

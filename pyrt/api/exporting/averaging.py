@@ -37,8 +37,7 @@ from .draws import FIRST, FURTHER, Deal, row
 from .pixels import Sides
 from .rereading import Reread, holds_still, involved, is_reread, read_again
 
-_BLEND = 0.5, 0.75  # further draws come in as the noises, on average, fade so far
-_EARLY = 0.05  # or as a swapped mover fades this far
+_EARLY = 0.05  # further draws are whole once a swapped mover has faded so far
 _LARGEST = 1e38  # NaN and infinity are not less
 _NONE: frozenset[Node] = frozenset()
 
@@ -200,21 +199,21 @@ def draw(
     has_faded = steady(sum(Faded.remainder(noise).amount for noise in fading)) > 0
     counts = has_faded | (Tracer(index) == 0)
     if deal.further:
-        weight = 1.0 if deal.is_for_all else _further(noises, chain(*movers.values()))
+        weight = _further(noises, chain(*movers.values()), deal.start) if deal.start else 1.0
         further, is_first = steady(np.where(needs_more, weight, 0.0)), Tracer(index) < FIRST
         share = np.where(is_first, share * (1 - further), further * (1 / deal.further))
         counts = counts & (is_first | (further > 0))
     return Draw(terms, share, has_faded, counts, FIRST + deal.further)
 
 
-def _further(noises: Sequence[Node], movers: Iterable[Node]) -> Field:
+def _further(noises: Sequence[Node], movers: Iterable[Node], start: float) -> Field:
     """The further draws' share. Nearby, the first ones' errors differ by pixel, and cancel.
 
     Those of a swapped mover do not, as every pixel takes the same few of its strata.
     """
-    (start, end), mean = _BLEND, sum(map(gone, noises)) * (1 / len(noises))
+    mean = sum(map(gone, noises)) * (1 / len(noises))
     early = (gone(x) * (1 / _EARLY) for x in movers if is_swapped(x))
-    return np.clip(reduce(np.maximum, early, (mean - start) * (1 / (end - start))), 0.0, 1.0)
+    return np.clip(reduce(np.maximum, early, (mean - start) * (2 / start)), 0.0, 1.0)
 
 
 def _is_drawn(node: Node, undrawn: Set[Node]) -> bool:

@@ -17,7 +17,8 @@ from .averaging import draw, kept_whole
 from .draws import FURTHER, MANY, Deal
 from .probes import Limits
 
-_PIXELS, _AS_EXPORTED = 32, 4  # the rest have their sliders at random
+# The first pixels have the exported settings. In the next one slider is moved, and in the last all.
+_AS_EXPORTED, _TOGETHER, _PIXELS = 16, 128, 192
 _REACH = 50.0
 # A miss is counted in this much, plus these shares of the mean and of the output's deviation.
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.04
@@ -25,6 +26,7 @@ _STRICTER = 0.5  # scales that at the exported settings
 _USUAL, _WORST = 0.65, 1.4  # the misses of a close deal: their root mean square, and any one
 _SHORT = [Deal(k) for k in range(8)]
 _LONG = [Deal(k, FURTHER) for k in range(16)]
+_STARTS = 0.5, 0.25, 0.1  # the later that further draws come in, the fewer pixels pay for them
 _INDEX = variable(I32)
 
 
@@ -45,9 +47,11 @@ class Dealer:
         self._sides = dict.fromkeys(places, (lift(0.0),) * 2)
         self._random = np.random.RandomState(0)
         given = {**defaults, **plain} | {x: _REACH * self._column(-1, 1) for x in places}
-        is_exported = np.arange(_PIXELS)[:, None] < _AS_EXPORTED
-        for slider in (x for x in ends if x.type == F32):
-            given[slider] = np.where(is_exported, defaults[slider], self._column(*ends[slider]))
+        sliders, pixels = [x for x in ends if x.type == F32], np.arange(_PIXELS)[:, None]
+        for k, slider in enumerate(sliders):
+            is_alone = (pixels >= _AS_EXPORTED) & (pixels % len(sliders) == k)
+            is_moved = is_alone | (pixels >= _TOGETHER)
+            given[slider] = np.where(is_moved, self._column(*ends[slider]), defaults[slider])
         self._known: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in given.items()}
 
     def best(
@@ -55,28 +59,38 @@ class Dealer:
         roots: Sequence[Node],
         undrawn: Set[Node],
         whole: Set[Node],
+        biases: Sequence[float],
         serves: Callable[[Deal], bool],
     ) -> Deal:
-        """It has further draws unless a deal without them is close, and `serves` nearer too."""
+        """It has further draws only if it needs them. `serves` tries a deal at all widths.
+
+        Even many draws miss each root's mean by its bias, so a good deal leans the other way.
+        """
         means, deviations = self._moments(roots, undrawn, whole, MANY)
         allowed = _FLOOR + _OF_MEAN * abs(means) + _OF_DEVIATION * deviations
         allowed[:, :_AS_EXPORTED] *= _STRICTER
+        leanings = np.outer(biases, np.arange(_PIXELS) < _AS_EXPORTED) / allowed
 
         @cache
         def misses(deal: Deal) -> NDArray[np.float64]:
             found, _ = self._moments(roots, undrawn, whole, deal)
-            return np.nan_to_num(abs(found - means) / allowed, posinf=0)
+            return np.nan_to_num((found - means) / allowed, posinf=0, neginf=0)
 
         def total(deal: Deal) -> float:
-            return float((misses(deal) ** 2).sum())
+            return float(np.nansum((misses(deal) + leanings) ** 2))
 
         def is_close(deal: Deal) -> bool:
-            own = misses(deal)
+            own = abs(misses(deal))
             return bool(own.max() <= _WORST and (own**2).mean(axis=1).max() <= _USUAL**2)
 
-        ranked = _SHORT if misses(_SHORT[0]).max() <= _USUAL else sorted(_SHORT, key=total)
-        short = (deal for deal in ranked if is_close(deal) and serves(deal))
-        return next(short, None) or min(_LONG, key=total)
+        # Most materials are done with the first, and need not wait for the others.
+        ranked = _SHORT if abs(misses(_SHORT[0])).max() <= _USUAL else sorted(_SHORT, key=total)
+        if short := next((deal for deal in ranked if is_close(deal) and serves(deal)), None):
+            return short
+        long = min(_LONG, key=total)
+        return next(
+            filter(serves, (long._replace(start=x) for x in _STARTS)), long._replace(start=0.0)
+        )
 
     def _column(self, low: float, high: float) -> NDArray[np.float64]:
         """One value for each pixel."""

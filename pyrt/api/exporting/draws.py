@@ -30,15 +30,15 @@ class Deal(NamedTuple):
 
     number: int = 0
     further: int = 0  # draws
-    is_for_all: bool = False  # otherwise only far pixels take those
+    start: float = 0.5  # those come in once the noises, on average, have faded so far
 
 
-MANY = Deal(further=1024, is_for_all=True)  # so many draws miss no mean by chance
+MANY = Deal(further=1024, start=0.0)  # so many draws miss no mean by chance
 
 
 def row(marks: tuple[Faded, ...], draw: Node, deal: Deal) -> Iterator[Field]:
     """A draw's share among the first ones, and then each noise's columns."""
-    tables, scales = _packed(marks, deal)
+    tables, scales = _packed(marks, deal._replace(start=0.0))
     words = [Tracer(word) for table in tables for word in graph.row(table, draw)]
     bits = _bits(deal)
     for k, (step, least) in enumerate(scales):

@@ -57,6 +57,7 @@ FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
 DARKEST = 1e-3  # a black surface is still as metallic as it says
+_WIDEST, _ENDLESS = 1e30, 10  # past the first, a slider ends so many times its default away
 _SEEDS = 1000  # on a seed's slider, unless it has a range that a shader's int holds
 
 _NO_SHADOW = (
@@ -121,7 +122,11 @@ class Uniform(NamedTuple):
         low, high = (usual if isinstance(end, str) else end for end, usual in given)
         if self.type == I32 and not (param.limited and low >= -(2**31) and high < 2**31):
             low, high = 0, _SEEDS
-        return min(low, self.default[0]), max(high, self.default[0])
+        now = self.default[0]
+        reach = _ENDLESS * max(abs(now), 1)
+        return min(low if low > -_WIDEST else now - reach, now), max(
+            high if high < _WIDEST else now + reach, now
+        )
 
     @property
     def traced(self) -> Tracer | Vec3:

@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from .on_model import OnModel
 
 MAX_NUMBERS = 16384  # with twice as many in its constant arrays, a driver draws nothing right
-_MOST_REFLECTANCE = 0.16  # at the end of the range that Godot documents for SPECULAR
 
 # Godot lets no parameter or variable have a uniform's name. These are the code's own.
 _OWN = re.compile(r"[avk]\d+|i|c|srgb|bits|(pyrt|t)_\w+")
@@ -104,7 +103,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
-    reflectance = np.minimum(grey_reflectance(exported, p), _MOST_REFLECTANCE)
+    reflectance = np.minimum(grey_reflectance(exported, p), conversions.GODOTS_REFLECTANCE)
     own = Finish(rgb(one("color")), one("metallic")[0], reflectance)
     found = {"roughness": one("roughness"), **_finish(own)}
     if exported.mixes_metal(p):

@@ -25,8 +25,13 @@ class Finish(NamedTuple):
 
 
 def over_a_pixel(own: Finish) -> Finish:
-    """Where the pixel holds one material, it changes nothing."""
-    lifted = own.albedo + DARKEST
+    """Where the pixel holds one material, it changes nothing.
+
+    Godot's diffuse colour is albedo × (1 − metallic), and its reflectance head on is
+    mix(reflectance, albedo, metallic). The share of the metal that is `moved` leaves the albedo,
+    and joins the reflectance as a grey. The rest is weighted by brightness.
+    """
+    lifted = Vec3(*(np.maximum(x, 0.0) for x in own.albedo)) + DARKEST
     whole = Vec3(*map(ingredient, lifted))
     metal = Vec3(*map(ingredient, lifted * own.metallic))
     bright = metal.dot(LUMINANCE)

@@ -100,18 +100,21 @@ def widened(sides: Sides, fade: Field) -> Sides:
 def with_footprints(roots: Sequence[Node], sides: Sides) -> list[Node]:
     order = walk(roots)
     asked = list(filter(is_footprint, order))
-    # A noise may move another's point. Each changes along its own way, so that no two cancel.
+    # A noise may move another's point. Each changes along its own way, so that no two cancel, and
+    # apart from the pixel's two sides, so that it counts the same however the surface is turned.
     noises = {x: variable(F32) for x in filter(is_faded, order)}
-    moving = dict(sides)
+    none = [lift(0.0)] * 2
+    moving = {x: [*steps, *none] for x, steps in sides.items()}
     for k, (noise, stand_in) in enumerate(noises.items(), 1):
         change, angle = Faded.remainder(noise).change, k * _GOLDEN_ANGLE
-        moving[stand_in] = [lift(change * math.cos(angle)), lift(change * math.sin(angle))]
+        moving[stand_in] = [*none, lift(change * math.cos(angle)), lift(change * math.sin(angle))]
     cells = substitute([x for each in asked for x in each.args[0].args], noises)
     steps = iter(rough_changes(cells, moving))
 
     def span(result: Node) -> Node:
-        dx, dy = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
-        return lift(np.sqrt(np.maximum(sum(x * x for x in dx), sum(y * y for y in dy))))
+        ways = zip(*(map(Tracer, next(steps)) for _ in result.args[0].args), strict=True)
+        dx, dy, first, second = (sum(x * x for x in way) for way in ways)
+        return lift(np.sqrt(np.maximum(dx, dy) + np.maximum(first, second)))
 
     restored = {stand_in: noise for noise, stand_in in noises.items()}
     return unmarked(roots, {result: span(result) for result in asked} | restored)
