@@ -117,7 +117,8 @@ class Param(NamedTuple, Generic[T]):
 
     def _check(self, value: object, low: float, high: float) -> object:
         if self.kind == "int":
-            return checks.whole(self.name, value, int(low), int(high))
+            ends = (math.copysign(_UNLIMITED, x) if math.isinf(x) else x for x in (low, high))
+            return checks.whole(self.name, value, *map(int, ends))
         return checks.number(self.name, value, low, high)
 
     def _image(self, value: object) -> object:

@@ -312,12 +312,16 @@ def swapped_for(noise: Node, distribution: Distribution) -> Node:
     ).node
 
 
-def faded_phase(phase: Tracer, period: float) -> Field:
-    """Of a wave that is finer than a pixel, any phase is as likely as another."""
+def wave_footprint(phase: Tracer, period: float) -> Tracer:
     # The noise in it is averaged already, so it must not widen the footprint as well.
     noises = filter(is_faded, walk([lift(phase)]))
     (bare,) = substitute([lift(phase)], {x: x.args[0].args[0] for x in noises})
-    return _faded(phase, uniform(period), footprint([Tracer(bare) * (1 / period)]), ())
+    return footprint([Tracer(bare) * (1 / period)])
+
+
+def faded_phase(phase: Tracer, period: float) -> Field:
+    """Of a wave that is finer than a pixel, any phase is as likely as another."""
+    return _faded(phase, uniform(period), wave_footprint(phase, period), ())
 
 
 def faded_by_cell(value: Field, name: Sequence[Field]) -> Field:

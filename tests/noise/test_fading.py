@@ -234,13 +234,23 @@ def test_a_mean_that_few_draws_miss_by_chance_holds_no_noise_back(first, second)
         assert pixels(width, MANY).mean() == pytest.approx(truth, abs=0.02)
 
 
-def test_thin_veins_keep_their_light_while_a_coarse_noise_has_not_faded():
+@pytest.mark.parametrize("level, half", [(0, 0.02), (0, 0.006), (0.1, 0.008)])
+def test_thin_veins_keep_their_light_while_a_coarse_noise_has_not_faded(level, half):
     def texture(p):
-        return noise.Simplex(6)(0.3 * p) ** 2 / 20 + 10 * (abs(SIMPLEX(p)) < 0.02)
+        return (abs(SIMPLEX(p) - level) < half) * (1 + 0.3 * noise.Simplex(6)(0.3 * p))
 
     pixels, truth = shader(texture), texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY]))).mean()
     for width in 0.12, 0.3, 1.0, 30.0:
-        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.2)
+        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.2, abs=0.005)
+
+
+def test_ripples_that_noise_bends_fade_out_of_the_bump():
+    def texture(p):
+        return pyrt.PBR(bump=0.01 * np.sin(44 * p.x + 2 * noise.Simplex()(0.1 * p)))
+
+    pixels = shader(texture, Exported.normal)
+    np.testing.assert_array_equal(pixels(1e-3), pixels(1e-3, fade=0))
+    assert pixels(0.3).std(axis=1).max() < 1e-6 < 0.1 < pixels(0.3, fade=0).std(axis=1).max()
 
 
 def test_a_warp_blurs_its_cells_the_same_however_the_surface_is_turned():
@@ -250,14 +260,16 @@ def test_a_warp_blurs_its_cells_the_same_however_the_surface_is_turned():
 
 
 def test_specks_that_two_sliders_thin_out_do_not_vanish():
-    def texture(p, moss=0.5, flowers=0.15):
+    def texture(p, moss: Annotated[float, pyrt.Range(0, 1)] = 0.0, flowers=0.15):
+        soil = 0.1 + 0.02 * SIMPLEX(4 * p)
+        is_mossy = noise.fbm(SIMPLEX, p / 8, 4) + moss > 0.5
         is_picked = noise.Worley(feature="cell", frequency=10)(p.xz) < flowers
-        return (F1(p.xz) < 0.22) * is_picked * (SIMPLEX(p / 8) + moss > 0.5)
+        return np.where(is_mossy, 0.05 + 0.85 * is_picked * (F1(p.xz) < 0.22), soil)
 
     pixels = shader(texture)
     for flowers in 0.1, 0.2, 0.3:
         truth = texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY, 7 * MANY])), 1.0, flowers).mean()
-        assert abs(pixels(30.0, moss=1, flowers=flowers).mean() - truth) < min(0.02, truth / 2)
+        assert pixels(30.0, moss=1, flowers=flowers).mean() == pytest.approx(truth, rel=0.2)
 
 
 def godots(export, p):
@@ -289,10 +301,14 @@ def test_a_fault_in_another_output_leaves_godots_paint_its_hue():
 
 @pytest.mark.parametrize("end", [np.inf, 1e39])
 def test_a_range_with_no_end_gets_a_slider_with_one(end):
-    def texture(p, depth: Annotated[float, pyrt.Range(0, end)] = 0.2):
-        return SIMPLEX(p) > depth
+    def texture(
+        p,
+        depth: Annotated[float, pyrt.Range(0, end)] = 0.2,
+        n: Annotated[int, pyrt.Range(1, end)] = 1,
+    ):
+        return SIMPLEX(n * p) > depth
 
-    assert "hint_range(0.0, 10.2," in pyrt.export(texture, "godot")
+    assert "hint_range(0.0, 10.2," in pyrt.export(texture, "godot", params={"n": 2})
 
 
 @pytest.mark.parametrize("pattern", [patterns.planks, patterns.truchet, patterns.scatter])

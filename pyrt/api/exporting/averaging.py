@@ -29,8 +29,10 @@ from ...noise.fading import (
     is_ingredient,
     is_steady,
     is_swapped,
+    kept,
     steady,
     unfaded,
+    wave_footprint,
 )
 from ...tracing.tracer import Tracer, lift
 from .draws import FIRST, FURTHER, Deal, row
@@ -252,6 +254,21 @@ def _wave(node: Node) -> tuple[Node, float] | None:
     if node.op == "sub" and node.args[1].op == "floor" and node.args[1].args == node.args[:1]:
         return node.args[0], 1.0
     return (node.args[0], 2 * np.pi) if _is_sine(node) else None
+
+
+def calmed(slopes: Sequence[Field]) -> list[Field]:
+    """A bump's slopes get no draws, so a sine that noise bends fades to 0 in them."""
+    new, noisy = dict[Node, Node](), set[Node]()
+    for node in walk(roots := list(map(lift, slopes)), _inputs):
+        if is_faded(node) or not noisy.isdisjoint(_inputs(node)):
+            noisy.add(node)
+        new[node] = (
+            with_args(node, tuple(new.get(x, x) for x in node.args)) if _inputs(node) else node
+        )
+        if node.op == "result" and node in noisy and not node.loops and _is_sine(node.args[0]):
+            span = wave_footprint(Tracer(node.args[0].args[0]), 2 * np.pi)
+            new[node] = lift(Tracer(new[node]) * kept(span))
+    return [Tracer(new[root]) for root in roots]
 
 
 def _is_sine(node: Node) -> bool:

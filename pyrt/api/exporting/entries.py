@@ -32,6 +32,7 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
+from .averaging import calmed
 from .importer import AS_IT_IS, Importer
 from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
@@ -222,7 +223,7 @@ class Exported:
         if self.graph.form.bump is not None:
             stretched = self.model.stretched if self.model else lambda step: step
             slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
-            normal = normal - Vec3(*(ingredient(steady(x)) for x in slope))
+            normal = normal - Vec3(*(ingredient(steady(x)) for x in calmed(tuple(slope))))
         if "normal" in self.inputs:
             (tangent, bitangent), (x, y) = PIXEL.tangents(), map(ingredient, self.map("tilt", p))
             normal = normal + tangent * x + bitangent * y

@@ -15,6 +15,7 @@ from ...noise.fading import ingredient
 from ...shading.parameters import LUMINANCE
 from .entries import DARKEST
 
+_SUNLIT = 4  # weights the error of a mixed hue, as a sun brightens paint more than metal
 _SLIGHT = 1e-4  # a squared difference of colours that is too small to matter
 
 
@@ -37,7 +38,8 @@ def over_a_pixel(own: Finish) -> Finish:
     bright = metal.dot(LUMINANCE)
     # How wrong the metal's hue is if it takes the pixel's, and if it is grey.
     mixed, grey = metal - whole * (bright / whole.dot(LUMINANCE)), metal - bright
-    moved = mixed.dot(mixed) / (mixed.dot(mixed) + grey.dot(grey) + _SLIGHT)
+    worse = _SUNLIT * mixed.dot(mixed)
+    moved = worse / (worse + grey.dot(grey) + _SLIGHT)
     albedo = whole - metal * moved
     metallic = bright * (1 - moved) / np.maximum(albedo.dot(LUMINANCE), DARKEST)
     more = bright * moved / np.maximum(1 - metallic, DARKEST)

@@ -13,13 +13,13 @@ from ...ir.interpreter import evaluate
 from ...ir.ops import DTYPES, F32, I32, U32, Array
 from ...noise.fading import is_by_cell, own_footprints, unfaded
 from ...tracing.tracer import Tracer, lift
-from .pixels import ACROSS, UPWARD, widened, with_footprints
+from .pixels import ACROSS, UPWARD, Sides, widened, with_footprints
 
 POINTS, REACH = 8192, 500.0  # a render's model or ball reaches 1
 _STEP = 0.01  # over which a point's speed is measured
-_WIDTH = variable(F32)
-# How the point and its UVs change across and up a pixel of that width.
-_SIDES = *zip(ACROSS.tolist(), UPWARD.tolist(), strict=True), (1.0, 0.0), (0.0, 1.0)
+WIDTH = variable(F32)
+# How the point, its UVs and its maps' UVs change across and up a pixel of that width.
+_SIDES = *zip(ACROSS.tolist(), UPWARD.tolist(), strict=True), *[(1.0, 0.0), (0.0, 1.0)] * 2
 
 Limits = tuple[float, float]
 Values = NDArray[np.float64]
@@ -59,9 +59,8 @@ class Probe:
 
     def over_a_pixel(self, roots: Sequence[Node]) -> Callable[[float], list[Values]]:
         """Gives their values at a pixel's width, where every noise has faded by its footprint."""
-        steps = dict(zip(self.places, (list(map(lift, x)) for x in _SIDES), strict=True))
-        faded = with_footprints(roots, widened(steps, Tracer(_WIDTH)))
-        return lambda width: self.read(faded, {_WIDTH: np.float32(width)})
+        faded = with_footprints(roots, sides_of(self.places))
+        return lambda width: self.read(faded, {WIDTH: np.float32(width)})
 
     def within(self, reach: float) -> Known:
         return {x: np.multiply(self._known[x], reach / REACH) for x in self.places}
@@ -108,6 +107,12 @@ class Probe:
         """A row for each axis."""
         axes = [axis for footprint in own_footprints(noise) for axis in footprint.args[0].args]
         return np.array(self.read(unfaded(axes), changed))
+
+
+def sides_of(places: Sequence[Node]) -> Sides:
+    """Of a pixel that is WIDTH wide."""
+    steps = zip(places, (list(map(lift, x)) for x in _SIDES), strict=False)
+    return widened(dict(steps), Tracer(WIDTH))
 
 
 def _is_key(node: Node) -> bool:

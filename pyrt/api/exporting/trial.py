@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property, partial
-from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,8 +94,7 @@ class Trial:
         deal = Deal()
         if sources(tried):
             faults = partial(self._faults, tried, undrawn, whole)
-            biases = list(starmap(_bias, self._tried(tried, undrawn, whole, MANY)))
-            deal = self._dealer.best(tried, undrawn, whole, biases, lambda deal: not faults(deal))
+            deal = self._dealer.best(tried, undrawn, whole, lambda deal: not faults(deal))
         self.holds_back |= any(map(is_footprint, whole))
         for noise in rereads(tried, undrawn):
             self.holds_back |= Reread.masks(noise).never_fades
@@ -118,23 +116,15 @@ class Trial:
         self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal = MANY
     ) -> list[Node]:
         """The roots whose mean is wrong at some width."""
-        results = zip(roots, self._tried(roots, undrawn, whole, deal), strict=True)
-        return [root for root, result in results if not _agrees(*result)]
-
-    def _tried(
-        self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal
-    ) -> list[tuple[Array, Array, Array]]:
-        """For each root: its draws at each point, their weights, and its true value."""
         own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported=True)
-        if deal is MANY and own.most > FIRST:
-            index, count = _FURTHER_DRAW, deal.further
-        else:
-            index, count = _ANY_DRAW if own.most > FIRST else _FIRST_DRAW, own.most
+        is_many = deal is MANY and own.most > FIRST
+        index = _FURTHER_DRAW if is_many else _ANY_DRAW if own.most > FIRST else _FIRST_DRAW
+        count = deal.further if is_many else own.most
         drawn = substitute([lift(own.share * count), *own.terms], {_INDEX: index})
         drawn = kept_whole(drawn, whole)
         weights, *found = self._values(with_footprints(drawn, self._sides))
-        truths = self._values(unfaded(roots))
-        return [(x, weights, truth) for x, truth in zip(found, truths, strict=True)]
+        results = zip(roots, found, self._values(unfaded(roots)), strict=True)
+        return [root for root, x, truth in results if not _agrees(x, weights, truth)]
 
     def _held_back(self, roots: Sequence[Node]) -> tuple[Set[Node], Set[Node]]:
         """The sources that get no draws, and those of them that do not fade either."""
@@ -180,15 +170,6 @@ class Trial:
         once = zip(dear, found[len(roots) :], strict=True)
         known.update((node, x) for node, x in once if np.ndim(x) < 2)
         return found[: len(roots)]
-
-
-@np.errstate(all="ignore")
-def _bias(draws: Array, weights: Array, truth: Array) -> float:
-    """How far the draws' mean is off in the widest pixels, beyond two standard errors."""
-    errors = np.broadcast_to(np.subtract(draws, truth) * weights, (_DRAWS, _POINTS)).mean(axis=0)
-    widest = np.nan_to_num(errors[-3 * _POINTS // _BANDS :], posinf=0, neginf=0).astype(float)
-    chance = 2 * widest.std() / widest.size**0.5
-    return float(widest.mean() - np.clip(widest.mean(), -chance, chance))
 
 
 def _agrees(draws: Array, weights: Array, truth: Array) -> bool:
