@@ -241,16 +241,38 @@ def test_thin_veins_keep_their_light_while_a_coarse_noise_has_not_faded(level, h
 
     pixels, truth = shader(texture), texture(pyrt.Vec3(*np.hstack([MANY, 3 * MANY]))).mean()
     for width in 0.12, 0.3, 1.0, 30.0:
-        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.2, abs=0.005)
+        assert pixels(width, MANY).mean() == pytest.approx(truth, rel=0.2, abs=0.003)
 
 
-def test_ripples_that_noise_bends_fade_out_of_the_bump():
+def ripple(p):
+    return np.sin(44 * p.x + 2 * noise.Simplex()(0.1 * p))
+
+
+@pytest.mark.parametrize(
+    "shape", [lambda x: x, lambda x: x * x, lambda x: pyrt.smoothstep(0, 1, x)]
+)
+def test_ripples_that_noise_bends_fade_out_of_the_bump(shape):
     def texture(p):
-        return pyrt.PBR(bump=0.01 * np.sin(44 * p.x + 2 * noise.Simplex()(0.1 * p)))
+        return pyrt.PBR(bump=0.01 * shape(ripple(p)))
 
     pixels = shader(texture, Exported.normal)
     np.testing.assert_array_equal(pixels(1e-3), pixels(1e-3, fade=0))
     assert pixels(0.3).std(axis=1).max() < 1e-6 < 0.1 < pixels(0.3, fade=0).std(axis=1).max()
+
+
+@pytest.mark.parametrize("mask", [lambda x: x > 0, lambda x: x > -0.1, lambda x: x * x])
+def test_a_slope_behind_a_rippled_mask_keeps_its_mean(mask):
+    pixels = shader(lambda p: pyrt.PBR(bump=0.002 * p.y * mask(ripple(p))), Exported.normal)
+    assert pixels(0.3, MANY)[1].mean() == pytest.approx(-0.001, rel=0.25)
+
+
+def test_godots_patina_stays_green_among_chips_of_copper():
+    def texture(p):
+        is_bare = SIMPLEX(p) > 0
+        return pyrt.PBR(pyrt.mix((0.04, 0.28, 0.22), (0.95, 0.64, 0.54), is_bare), metallic=is_bare)
+
+    red, green, _, _, _, _ = shader(texture, godots)(30.0).mean(axis=1)
+    assert red < 0.8 * green  # the mean colour has more red than green
 
 
 def test_a_warp_blurs_its_cells_the_same_however_the_surface_is_turned():

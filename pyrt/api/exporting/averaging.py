@@ -257,18 +257,34 @@ def _wave(node: Node) -> tuple[Node, float] | None:
 
 
 def calmed(slopes: Sequence[Field]) -> list[Field]:
-    """A bump's slopes get no draws, so a sine that noise bends fades to 0 in them."""
-    new, noisy = dict[Node, Node](), set[Node]()
-    for node in walk(roots := list(map(lift, slopes)), _inputs):
-        if is_faded(node) or not noisy.isdisjoint(_inputs(node)):
-            noisy.add(node)
-        new[node] = (
-            with_args(node, tuple(new.get(x, x) for x in node.args)) if _inputs(node) else node
-        )
-        if node.op == "result" and node in noisy and not node.loops and _is_sine(node.args[0]):
-            span = wave_footprint(Tracer(node.args[0].args[0]), 2 * np.pi)
-            new[node] = lift(Tracer(new[node]) * kept(span))
+    """A bump's slopes get no draws, so a sine that noise bends fades to 0 in them.
+
+    That is their mean only if they are linear in it, as they are in the derivative of any wave.
+    """
+    roots = list(map(lift, slopes))
+    order, new = walk(roots, _inputs), dict[Node, Node]()
+    for node in order:
+        args = tuple(new.get(x, x) for x in node.args)
+        new[node] = with_args(node, args) if _inputs(node) else node
+        if node.op != "result" or node.loops or not _is_sine(node.args[0]):
+            continue
+        phase = node.args[0].args[0]
+        if any(map(is_faded, walk([phase], _inputs))) and _are_linear(order, node):
+            new[node] = lift(Tracer(new[node]) * kept(wave_footprint(Tracer(phase), 2 * np.pi)))
     return [Tracer(new[root]) for root in roots]
+
+
+def _are_linear(order: Sequence[Node], source: Node) -> bool:
+    """Whether all those nodes are, in that one."""
+    reads = {source}
+    for node in order:
+        if any(read := [arg in reads for arg in _inputs(node)]):
+            reads.add(node)
+            is_product = (node.op == "mul" and not all(read)) or (node.op == "div" and not read[1])
+            is_choice = node.op == "select" and not read[0]
+            if not (is_product or is_choice or node.op in ("add", "sub", "neg")):
+                return False
+    return True
 
 
 def _is_sine(node: Node) -> bool:
