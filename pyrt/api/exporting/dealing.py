@@ -16,7 +16,7 @@ from ...tracing.tracer import lift
 from .averaging import draw, kept_whole
 from .draws import FURTHER, MANY, Deal
 from .pixels import with_footprints
-from .probes import WIDTH, Limits, sides_of
+from .probes import WIDTH, Limits, no_sides, sides_of
 
 # The first pixels have the exported settings. In the next one slider is moved, and in the last all.
 _AS_EXPORTED, _TOGETHER, _PIXELS = 16, 128, 192
@@ -47,7 +47,7 @@ class Dealer:
         ends: Mapping[Node, Limits],
         plain: Mapping[Node, float],
     ) -> None:
-        self._none, self._sides = dict.fromkeys(places, (lift(0.0),) * 2), sides_of(places)
+        self._none, self._sides = no_sides(places), sides_of(places)
         self._exported: dict[Node, Array] = {x: DTYPES[x.type](k) for x, k in defaults.items()}
         self._random = np.random.RandomState(0)
         given = {**defaults, **plain} | {x: _REACH * self._column(-1, 1) for x in places}

@@ -125,9 +125,9 @@ class Uniform(NamedTuple):
             low, high = 0, _SEEDS
         now = self.default[0]
         reach = _ENDLESS * max(abs(now), 1)
-        return min(low if low > -_WIDEST else now - reach, now), max(
-            high if high < _WIDEST else now + reach, now
-        )
+        low = low if low > -_WIDEST else now - reach
+        high = high if high < _WIDEST else now + reach
+        return min(low, now), max(high, now)
 
     @property
     def traced(self) -> Tracer | Vec3:

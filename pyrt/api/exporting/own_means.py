@@ -25,7 +25,7 @@ from ...tracing.tracer import Tracer, lift
 from .averaging import draw
 from .draws import Deal
 from .lacks import fitted
-from .probes import EXPORTED, POINTS, REACH, Known, Probe, Values, is_seed
+from .probes import EXPORTED, POINTS, REACH, Known, Probe, Values, is_seed, no_sides
 from .rereading import Masks, Reread, holds_still, is_reread, noises_within, repeated, reread
 
 # A noise is left alone if its mean and its deviation are off by less than these, in deviations.
@@ -162,7 +162,7 @@ class OwnMeans:
             # A sum of a few octaves has thinner tails than the normal curve that stands for it.
             if is_bell(mover) and self._found.get(mover) is mover:
                 self._found[mover] = shifted(mover, 0.0, 1.0, _shape(self._probe.values(mover)))
-        index, sides = variable(I32), dict.fromkeys(self._probe.places, (lift(0.0),) * 2)
+        index, sides = variable(I32), no_sides(self._probe.places)
         tried = substitute([reread(noise, Masks(), movers)], self._changed(movers))
         own = draw(tried, frozenset(), index, Deal(), sides)
         turns = {index: np.arange(POINTS, dtype=np.int32) % own.most}

@@ -115,6 +115,11 @@ def sides_of(places: Sequence[Node]) -> Sides:
     return widened(dict(steps), Tracer(WIDTH))
 
 
+def no_sides(places: Sequence[Node]) -> Sides:
+    """Of a pixel whose draws all lie at its middle."""
+    return dict.fromkeys(places, (lift(0.0),) * 2)
+
+
 def _is_key(node: Node) -> bool:
     """Whether it is a noise's seed. A live one has been scrambled, which ends with an xor."""
     return type(node.attr) is Key or (node.op, node.type, node.rate) == ("xor", U32, Rate.UNIFORM)
