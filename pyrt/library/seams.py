@@ -19,7 +19,6 @@ from .slices import PLACES, MapAt, Samples, Slice, as_samples
 T = TypeVar("T")
 
 BLENDED = 0.3  # the share of a tile, along each axis, that fades
-_UNBOUNDED = 1e30
 
 # What an axis's edges fade into. The last edge may take what lies "beyond" the first. If the
 # texture breaks there, as a photo does, both take the tile's "middle". None leaves them alone.
@@ -84,9 +83,10 @@ class SeamBlend(Record):
         if len(values) == 4:
             weights[:3] = alpha.weight(values[3])
         self.means = tuple(np.average(values, axis=1, weights=weights).tolist())
-        # More contrast must not make a colour negative, nor brighter than white.
-        self.low = 0.0 if values.min() >= 0 else -_UNBOUNDED
-        self.high = 1.0 if values.min() >= 0 and values.max() <= 1 else _UNBOUNDED
+        # More contrast must not give a value that the texture never has.
+        self.lows, self.highs = (
+            tuple(x.tolist()) for x in (values.min(axis=1), values.max(axis=1))
+        )
         wide = region.point(*(8 * PLACES))  # one tile may hold too few features to tell
         here = sampled(wide)
         shifted = (wide - seams.shift(wide, axis) for axis in (0, 1))
@@ -101,9 +101,16 @@ class SeamBlend(Record):
         if len(copies) == 4:
             covered = [w * alpha.weight(a) for w, a in zip(weights, copies[3], strict=True)]
             shares[:3] = [tuple(part / sum(covered) for part in covered)] * 3
-        return tuple(map(self._mix, shares, copies, self.means))
+        return tuple(map(self._mix, shares, copies, self.means, self.lows, self.highs))
 
-    def _mix(self, weights: Sequence[Field], copies: Sequence[Field], mean: Field) -> Field:
+    def _mix(
+        self,
+        weights: Sequence[Field],
+        copies: Sequence[Field],
+        mean: Field,
+        low: Field,
+        high: Field,
+    ) -> Field:
         (a, b, c, d), (across, upward) = weights, self.likeness
         # With weights that add up to 1, this is Σ wᵢ wⱼ ρᵢⱼ, and exactly 1 outside the bands.
         variance = 1 - 2 * (
@@ -113,7 +120,7 @@ class SeamBlend(Record):
         )
         plain = sum(weight * copy for weight, copy in zip(weights, copies, strict=True))
         restored = plain + (plain - mean) * (1 / np.sqrt(variance) - 1)
-        return np.clip(restored, np.minimum(plain, self.low), np.maximum(plain, self.high))
+        return np.clip(restored, np.minimum(plain, low), np.maximum(plain, high))
 
 
 def _correlation(first: Samples, second: Samples) -> float:

@@ -47,6 +47,12 @@ def test_blending_keeps_colours_in_range_and_weights_them_by_alpha():
     assert abs(values[alpha > 0.01, :3] - (1, 0.5, 0)).max() < 1e-4
 
 
+def test_blending_gives_no_value_that_the_texture_lacks():
+    values = blended(lambda p: pyrt.mix((0.1, 0.3, 0.5), (0.4, 0.05, 0.6), NOISE(7.3 * p) > 0))
+    np.testing.assert_allclose(values.min(axis=(0, 1)), (0.1, 0.05, 0.5), atol=1e-5)
+    np.testing.assert_allclose(values.max(axis=(0, 1)), (0.4, 0.3, 0.6), atol=1e-5)
+
+
 def seam(values):
     """The steps across the two edges, against the mean step inside."""
     turns = values, values.swapaxes(0, 1)
