@@ -55,7 +55,7 @@ class Definition(Material):
         return found._replace(covers=under.covered, named=tuple(under.named))
 
     def _outputs(self, p: SurfaceInteraction) -> Outputs:
-        found = outputs_at(self._bound(self.texture), p)
+        found = outputs_at(self._bound(self.texture), p, is_whole=True)
         if not self.height:
             return found
         height, *more = read(self._bound(self.height), p)

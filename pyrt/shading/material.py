@@ -25,6 +25,12 @@ from .texture import Bound, Texture, channels, evaluate, read
 T = TypeVar("T")
 
 
+_NO_BUMP = (
+    "bump must be a height that varies with the point, such as 0.1 * noise(p), or a function of a "
+    "point that gives one."
+)
+
+
 def as_texture(name: str, value: Texture | Material) -> Texture:
     """Constants become floats, which a kernel takes as run-time inputs."""
     if isinstance(value, type):
@@ -55,11 +61,14 @@ def as_texture(name: str, value: Texture | Material) -> Texture:
 
 
 def check_bump(bump: Texture) -> None:
-    if isinstance(bump, str | tuple | list) or (isinstance(bump, int | float) and bump):
-        raise ValueError(
-            "bump must be a height that varies with the point, such as 0.1 * noise(p), or a "
-            "function of a point that gives one. For a level layer in a mix, write 0.01 + 0 * p.x."
-        )
+    if isinstance(bump, str | tuple | list):
+        raise ValueError(_NO_BUMP)
+
+
+def check_whole(material: Material) -> None:
+    """A layer of a mix may be level. On a whole surface that does nothing, so it is a mistake."""
+    if isinstance(bump := vars(material).get("bump"), float) and bump:
+        raise ValueError(f"{_NO_BUMP} A plain number only suits a layer in a mix.")
 
 
 class Input(Generic[T]):
@@ -156,10 +165,12 @@ class Material(Record, Mixable["Material"]):
 INPUTS = tuple(name for name, value in vars(Material).items() if isinstance(value, Input))
 
 
-def outputs_at(texture: Texture | Material, p: Vec3) -> Outputs:
+def outputs_at(texture: Texture | Material, p: Vec3, is_whole: bool = False) -> Outputs:
     """Of a material, a texture for a diffuse one, or a function that returns either."""
     value = evaluate(texture, p)
     if isinstance(value, Material):
+        if is_whole:
+            check_whole(value)
         return value.outputs(moved(p, p))
     return Outputs(Parameters(channels(value, p)))
 

@@ -168,3 +168,19 @@ def test_mix_gives_each_material_where_its_mask_says(backend):
     for material, half in ((paint, slice(0, 11)), (steel, slice(13, 24))):
         alone = ball(material, backend, 4, sky=lambda d: 0.5 + d.y / 2)
         assert np.mean(abs(both - alone)[:, half] > 1e-3) < 0.02
+
+
+@pytest.mark.parametrize("backend", ["numpy", "auto"])
+def test_a_plain_number_is_the_height_of_a_level_layer(backend):
+    def texture(p, level=0.5):
+        ground = pyrt.mix(pyrt.PBR(bump=0.1), pyrt.PBR(bump=p.y), p.y > 0)
+        return pyrt.mix(ground, pyrt.PBR(bump=0.04 * level), p.x > 0)
+
+    square = {"size": 2, "extent": 2, "plane": "xy", "samples": 1, "backend": backend}
+    heights = pyrt.bake(texture, "height", **square).values
+    np.testing.assert_allclose(heights.squeeze(), [[0.5, 0.02], [0.1, 0.02]], atol=1e-6)
+
+
+def test_a_plain_number_is_no_bump_for_a_whole_texture():
+    with pytest.raises(ValueError, match="bump must be a height that varies"):
+        pyrt.bake(lambda p: pyrt.PBR(p.x**2, bump=0.1), size=2)

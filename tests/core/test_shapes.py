@@ -158,7 +158,7 @@ def test_a_scene_that_is_turned_whole_looks_the_same(shadows):
         (lambda: Sphere((0, 0, 0), 0), "radius must be at least"),
         (lambda: Sphere((0, 0, 0), 1).rotated((0, 0, 0), 5), "axis must not be"),
         (lambda: Sphere((0, 0, 0), 1).scaled((1, 2, 1)), "factor must be a number"),
-        (lambda: pyrt.Diffuse(bump=0.1), "bump must be a height that varies"),
+        (lambda: Sphere((0, 0, 0), 1, pyrt.Diffuse(bump=0.1)), "bump must be a height that varies"),
     ],
 )
 def test_a_shape_with_no_meaning_is_refused(make, message):

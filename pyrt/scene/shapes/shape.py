@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import checks
 from ...maths.transform import IDENTITY, Transform, rotation
 from ...maths.vec import Field, Triple, Vec3, triple
-from ...shading.material import Material, as_texture
+from ...shading.material import Material, as_texture, check_whole
 from ...shading.texture import Texture
 from ...shading.underneath import Wearer
 from ...tracing.control import loop, select, when
@@ -149,4 +149,7 @@ class Shape(Record):
 
 def as_material(value: Material | Texture) -> Material | Texture:
     """A material, or a texture or a colour, which mean a diffuse one."""
-    return value if isinstance(value, Material) else as_texture("material", value)
+    if not isinstance(value, Material):
+        return as_texture("material", value)
+    check_whole(value)
+    return value
