@@ -227,6 +227,8 @@ def test_materialx_has_a_material_with_its_own_maps_for_each_set():
     colors = [x.getConnectedNode("base_color").getInputValue("file") for x in surfaces]
     assert colors == [f"place_{name}_color.png" for name in ("a-b", "a_b", "c")]
     assert set(colors) < files.keys()
+    said = [x.getDocString().partition(" of ")[0] for x in document.getMaterialNodes()]
+    assert said == ["For 'a-b'", "For 'a_b'", "For 'c'"]
 
 
 def test_a_set_for_another_model_is_left_in_its_folder(tmp_path):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ...codegen.shader.names import Names
+from .blender import Slots
 from .engines import ENGINES
 from .material_files import MaterialTraits
 
@@ -39,6 +40,7 @@ Inputs = dict[str, tuple[str, Given]]  # each with its type
 class Described(NamedTuple):
     files: Mapping[str, str]  # by the materialx engine's names. They lie beside the document.
     traits: MaterialTraits
+    slots: Slots  # what it is for on a model
 
 
 def document(sets: Mapping[str, Described]) -> bytes:
@@ -90,6 +92,11 @@ def _add_material(root: Element, name: str, described: Described) -> None:
         shader = SubElement(root, "displacement", name=f"DS_{name}", type="displacementshader")
         graph.give(shader, "displacement", "float", height)
     material = SubElement(root, "surfacematerial", name=f"M_{name}", type="material")
+    if described.slots:
+        # A look assigns to whole objects, and one of those can have several materials.
+        pairs = ((own, slot) for own, slots in described.slots.items() for slot in slots)
+        named = dict.fromkeys(f"{slot!r} of {own!r}" if slot else repr(own) for own, slot in pairs)
+        material.set("doc", f"For {', '.join(named)}")
     _add_input(material, "surfaceshader", "surfaceshader", nodename=f"SR_{name}")
 
 
@@ -98,7 +105,7 @@ class _Graph:
 
     def __init__(self, root: Element, name: str, described: Described) -> None:
         self._name, self._element = name, SubElement(root, "nodegraph", name=name)
-        files, traits = described
+        files, traits, _ = described
         kinds = ENGINES["materialx"].files
         self.files = {str(kinds[own]): files[own] for own in files if own not in traits.extras}
         self._modes = ["periodic" if repeats else "clamp" for repeats in traits.repeats]

@@ -112,8 +112,8 @@ class MapSet(Mapping[str, Map]):
     def _materialx(self, images: Mapping[str, Mapping[str, bytes]]) -> bytes:
         sets = {}
         for name, own in self._packed.items():
-            stem = self._stem(name)
-            sets[stem] = materialx.Described(own.names(stem, images[name]), own.traits())
+            stem, slots = self._stem(name), own.baker.canvas.slots()
+            sets[stem] = materialx.Described(own.names(stem, images[name]), own.traits(), slots)
         return materialx.document(sets)
 
     def _blender_script(self, images: Mapping[str, Mapping[str, bytes]]) -> str:
