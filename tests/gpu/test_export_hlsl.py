@@ -182,6 +182,15 @@ def test_reserved_and_foreign_names_give_valid_shaders(stem, target):
     assert_shows(nodes.run(target, text, {}), file)
 
 
+def test_unreals_comment_names_a_file_that_can_exist_and_each_respelled_parameter():
+    text = pyrt.export(lambda p, __x=0.5, x=0.2: __x * p.x + x, UNREAL)
+    said = " ".join(
+        text.contents("Tom's #2.ush")["Tom's #2.ush"].decode().replace("//", "").split()
+    )
+    assert "as Tom_s _2.ush." in said and "/Project/Tom_s _2.ush" in said
+    assert re.search(r"u_x_2 Float 1 0.2 \(from [^)]*\) \(for x\)", said)
+
+
 def test_a_graph_of_half_precision_may_include_a_file_twice_beside_another():
     text = pyrt.export(stone, UNITY)
     source = nodes.fragment(UNITY, text + text + pyrt.export("hash", UNITY))

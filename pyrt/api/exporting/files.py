@@ -40,7 +40,7 @@ class Unnamed(NamedTuple):
         stem = _safe(Path(name).stem + self.mark)
         if self.model.casefold() == f"{stem}_model".casefold():  # a copy never replaces its model
             text = text.replace(MODEL_COPY, f"{STEM}_model2.glb")
-        return text.replace(STEM, stem).replace(FILE, re.sub(r"[^\w .,()+-]", "?", name))
+        return text.replace(STEM, stem).replace(FILE, re.sub(r"[^\w .,()+-]", "_", name))
 
 
 def _safe(stem: str) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...codegen.shader.dialects import Dialect
+from ...codegen.shader.names import commented
 from ...ir.ops import F32, I32
 from ...shading.interaction import SurfaceInteraction
 from ...shading.parameters import Channels
@@ -137,6 +138,8 @@ def _source(editor: Editor, pin: str) -> str:
 def _slider(editor: Editor, name: str, uniform: Uniform) -> Pin:
     """A pin holds no integer, so the seed's is a float."""
     said = described(uniform) + "  (a linear colour)" * (uniform.range is None)
+    if not name.endswith(f"_{uniform.name}"):
+        said += f"  (for {commented(uniform.name)})"
     return Pin(name, editor.dialect.type(F32, len(uniform.nodes)), said)
 
 

@@ -58,7 +58,11 @@ bpy.context.scene.cycles.shading_system = True
 material = bpy.data.materials.new(NAME)
 link = material.node_tree.links.new
 bsdf = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-shader = new("Script", -600, 300, label=NAME, width=240, mode="EXTERNAL", filepath=paths[SHADER])
+source = {"mode": "EXTERNAL", "filepath": paths[SHADER]}
+if '"' in str(folder / SHADER):  # OSL cannot load a shader from such a path
+    source = {"mode": "INTERNAL", "script": bpy.data.texts.new(NAME)}
+    source["script"].from_string((folder / SHADER).read_text("utf-8"))
+shader = new("Script", -600, 300, label=NAME, width=240, **source)
 if not update_script_node(shader, lambda kind, message: print(message)):
     raise RuntimeError(f"Blender could not compile {SHADER}. The system console says why.")
 
