@@ -140,6 +140,23 @@ def test_fine_noise_fades_unless_told_not_to(blender, wear):
     assert seen(blender).std() < 0.05 * sharp.std()
 
 
+def test_each_sample_of_a_far_pixel_takes_one_of_its_finishes(blender, wear):
+    def texture(p):
+        wet, gilt = (pyrt.noise.Simplex(seed)(200 * p) > 0 for seed in (1, 2))
+        ground = pyrt.mix(pyrt.PBR(0.3, 0.9), pyrt.PBR(0.3, 0.1), wet)
+        return pyrt.mix(ground, pyrt.PBR(0.8, 0.5, metallic=1), gilt)
+
+    wear(texture)
+    blender.set_inputs({"Fade": 1})
+    found = np.c_[
+        seen(blender)[:, 0], seen(blender, "Roughness")[:, 0], seen(blender, "Metallic")[:, 0]
+    ]
+    finishes = np.array([[0.3, 0.9, 0], [0.3, 0.1, 0], [0.8, 0.5, 1]])
+    shares = (abs(found[:, None] - finishes).max(axis=2) < 0.01).mean(axis=0)
+    assert shares.sum() == pytest.approx(1)
+    np.testing.assert_allclose(shares, [0.25, 0.25, 0.5], atol=0.06)
+
+
 @pytest.mark.parametrize("channel", range(4))
 def test_integers_loops_and_infinity_follow_numpy(blender, wear, channel):
     def one(p):
@@ -209,6 +226,16 @@ def test_images_are_found_beside_the_shader_too(blender, wear):
 def test_vertex_colours_are_read_and_are_otherwise_white(blender, wear, color):
     wear(lambda p: p.vertex_color * p.normal.y, color=color)
     assert abs(seen(blender) - (color or 1)).max() < 1e-4
+
+
+def test_a_path_may_hold_a_quotation_mark(blender, tmp_path):
+    (folder := tmp_path / 'tiles 12"').mkdir()
+    with rasters_of(SIZE):
+        pyrt.export("coral", "osl").save(folder / '3".osl')
+    blender.plate(EXTENT, HEIGHT, TURN)
+    blender.run_script(folder / '3".osl.py')
+    blender.set_inputs({"Fade": 0})
+    assert_agree(seen(blender), flat(baked("coral")))
 
 
 @pytest.mark.filterwarnings("ignore:A texture returned")

@@ -40,16 +40,19 @@ def linear(picture):
     return np.where(picture > 0, ((picture / 255 + 0.055) / 1.055) ** 2.4, 0)
 
 
+def without_light(code):
+    """Godot then lights it in its own way."""
+    return code.partition("// A far pixel can hold")[0]
+
+
 def probed(godot, text, probes=PROBES, **thing):
     """A function that draws one of the `probes`, with any uniforms. `fade` is 0 by default."""
 
     def edit(code):
         chosen = "".join(f"probe == {k} ? {x} : (" for k, x in enumerate(probes.values()))
         shown = f"ALBEDO = {chosen}ALBEDO{')' * len(probes)};}}"
-        return (
-            code.replace("spatial;", "spatial; render_mode unshaded; uniform int probe;")[:-2]
-            + shown
-        )
+        code = code.replace("spatial;", "spatial; render_mode unshaded; uniform int probe;")
+        return without_light(code).rstrip()[:-1] + shown
 
     material = added(godot, text, edit)
 

@@ -43,6 +43,25 @@ def test_lit_inputs_shade_as_threejs_own_properties_do(bench):
     np.testing.assert_allclose(drawn(bench, pyrt.PBR(0.1, 0.5, **LEFT)), left, rtol=2e-3)
 
 
+@pytest.mark.parametrize("sun", [(0.1, 1, 0.1), (0.5, 0.6, 0)])
+@pytest.mark.parametrize(
+    "layers", [{}, {"clearcoat": 0.8, "clearcoat_roughness": 0.5, "sheen": 0.4}]
+)
+def test_a_far_pixel_has_the_light_of_all_its_finishes(bench, sun, layers):
+    mud = pyrt.PBR((0.05, 0.1, 0.3), 0.9, specular=0.2, **layers)
+    water, gold = pyrt.PBR(0.02, 0.3, **layers), pyrt.PBR((1, 0.7, 0.3), 0.5, metallic=1, **layers)
+
+    def texture(p):
+        wet, gilt = (pyrt.noise.Simplex(seed)(200 * p) > 0 for seed in (1, 2))
+        return pyrt.mix(pyrt.mix(mud, water, wet), gold, gilt)
+
+    far = drawn(bench, texture, sun=sun, uniforms={"fade": 1})
+    each = [drawn(bench, x, sun=sun) for x in (mud, water, gold)]
+    np.testing.assert_allclose(far, np.average(each, 0, (1, 1, 2)), rtol=0.1)
+    near = drawn(bench, texture, sun=sun)
+    assert np.min([abs(near / x - 1).max(axis=-1) for x in each], axis=0).max() < 0.01
+
+
 def test_a_normal_adds_to_a_bump_and_occlusion_spares_the_sun(bench):
     def leaning(p):
         inputs = {"normal": (0.5 * p.x, -0.4, 1), "bump": 0.3 * p.x, "occlusion": p.uv.y}

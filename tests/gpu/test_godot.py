@@ -19,6 +19,7 @@ from godot_square import (
     on_square,
     probed,
     unit,
+    without_light,
 )
 from test_export import AWKWARD, NAMES, corners
 
@@ -134,6 +135,48 @@ def test_far_paint_keeps_its_hue_among_chips_of_bright_metal(godot, light):
     far, sharp = (linear(godot.picture(Thing(shader, {"fade": k}), **light)) for k in (1, 0))
     assert np.ptp(far, axis=(0, 1)).max() < 0.1 * np.ptp(sharp, axis=(0, 1)).max()
     np.testing.assert_allclose(far.mean((0, 1)), sharp.mean((0, 1)), rtol=0.1, atol=0.003)
+
+
+def puddled(p):
+    wet, gilt = (pyrt.noise.Simplex(seed)(200 * p) > 0.3 for seed in (1, 2))
+    ground = pyrt.mix(pyrt.PBR((0.05, 0.1, 0.3), 0.9), pyrt.PBR(0.02, 0.25), wet)
+    return pyrt.mix(ground, pyrt.PBR((1, 0.7, 0.3), 0.5, metallic=1), gilt)
+
+
+LOW = {"rotation": (-80, 0, 0), "scale": (1, 8, 1)}  # it fills the picture, seen from 10° up
+
+
+@pytest.mark.parametrize(
+    ("light", "within"),
+    [
+        ({"sun": (0, 0.05, -0.05)}, 0.1),
+        ({"sun": (0.6, 0.5, -0.5)}, 0.1),
+        ({"sun": SUN.tolist()}, 0.1),
+        ({"sky": True}, 0.15),
+    ],
+)
+def test_a_far_floor_has_the_light_of_all_its_finishes(godot, light, within):
+    text = pyrt.export(puddled, "godot")
+    far = linear(godot.picture(Thing(added(godot, text), **LOW), **light))
+    own = Thing(added(godot, text, without_light), {"fade": 0}, **LOW)
+    sharp = linear(godot.picture(own, size=(128, 128), **light))
+    assert np.ptp(far, axis=(0, 1)).max() < 0.1 * np.ptp(sharp, axis=(0, 1)).max()
+    np.testing.assert_allclose(far.mean((0, 1)), sharp.mean((0, 1)), rtol=within)
+
+
+@pytest.mark.parametrize("sun", [SUN.tolist(), (-0.8, 0.1, -0.5)])
+def test_close_up_its_light_function_is_godots_own_lighting(godot, sun):
+    def texture(p):
+        red, rough, metallic = (0.5 + 0.5 * pyrt.noise.Simplex(k)(p) for k in range(3))
+        return pyrt.PBR((red, 0.3, 0.1), rough, metallic=metallic, specular=p.uv.y, bump=hills(p))
+
+    text = pyrt.export(texture, "godot")
+    assert without_light(text) != text
+    ours, godots = (
+        linear(godot.picture(Thing(added(godot, text, edit), {"fade": 0}, "sphere"), sun=sun))
+        for edit in (str, without_light)
+    )
+    assert_shows(ours, godots, share=0.999)
 
 
 def hills(p):
@@ -271,7 +314,7 @@ def test_no_name_or_help_breaks_the_shader(godot):
     file = from_text(source, '2 木目"*/\\\n#define.py')
     text = pyrt.export(file, "godot")
     assert_shows(probed(godot, text)("color"), on_square(file))
-    assert {"mix_2", "light", "roughness"} < {*godot.ask("uniforms", material=added(godot, text))}
+    assert {"mix_2", "light_2", "roughness"} < {*godot.ask("uniforms", material=added(godot, text))}
 
 
 @pytest.mark.parametrize("name", ["albedo", "smooth", "p", "linear"])

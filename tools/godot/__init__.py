@@ -120,7 +120,10 @@ class Godot:
         ambient: float = 0,
         sky: bool = False,
     ) -> NDArray[np.uint8]:
-        """Along −z with no perspective, `extent` high. The length of `sun` is its strength."""
+        """Along −z with no perspective, `extent` high. The length of `sun` is its strength.
+
+        With no `ambient`, a `sky` gives that light too, as it does in a new scene.
+        """
         listed = [thing._asdict() for thing in things]
         view = {"size": size, "extent": extent, "sun": sun, "ambient": ambient, "sky": sky}
         png = base64.b64decode(str(self.ask("picture", things=listed, **view)))

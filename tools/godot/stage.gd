@@ -120,6 +120,9 @@ func picture(job):
 		camera.environment.sky = Sky.new()
 		camera.environment.sky.sky_material = ProceduralSkyMaterial.new()
 		camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_SKY
+		if not job.ambient:
+			camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_SKY
+			camera.environment.ambient_light_energy = 1
 	viewport.add_child(camera)
 	if job.sun:
 		var sun = DirectionalLight3D.new()

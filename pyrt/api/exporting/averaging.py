@@ -58,7 +58,7 @@ def averaged(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides
     A noise whose footprint is `undrawn` stays at its faded value, and such a wave does not fade.
     """
     own = parts(roots)
-    curved = _curved(walk(own, _inputs), undrawn)
+    curved = _curved(within_a_draw(own), undrawn)
     wanted = [part for part in own if part in curved]
     if not wanted:
         return list(roots)
@@ -82,7 +82,7 @@ def _means(roots: Sequence[Node], undrawn: Set[Node], deal: Deal, sides: Sides) 
 
 def rereads(roots: Sequence[Node], undrawn: Set[Node]) -> list[Node]:
     """The noises that the loop may read again."""
-    return [x for x in walk(roots, _inputs) if is_reread(x) and _is_drawn(x, undrawn)]
+    return [x for x in within_a_draw(roots) if is_reread(x) and _is_drawn(x, undrawn)]
 
 
 def _mean(own: Draw, index: Node) -> list[Node]:
@@ -126,7 +126,7 @@ def kept_whole(roots: Sequence[Node], whole: Set[Node]) -> list[Node]:
 def parts(roots: Sequence[Node]) -> list[Node]:
     """What has a mean: each root, or the ingredients that it is made from."""
     found = (
-        [_marked(x) for x in walk([root], _inputs) if is_ingredient(x)] or [root] for root in roots
+        [_marked(x) for x in within_a_draw([root]) if is_ingredient(x)] or [root] for root in roots
     )
     return list(dict.fromkeys(chain.from_iterable(found)))
 
@@ -137,7 +137,7 @@ def _marked(mark: Node) -> Node:
 
 def sources(roots: Sequence[Node]) -> list[Node]:
     """All that can be left undrawn: the noises' footprints, and then the waves that noise bends."""
-    order = walk(roots, _inputs)
+    order = within_a_draw(roots)
     curved = _curved(order, _NONE)
     return [*filter(is_footprint, walk(roots)), *(x for x in order if x in curved and _wave(x))]
 
@@ -151,9 +151,9 @@ def draw(
     as_exported: bool = False,
 ) -> Draw:
     """The roots in the draw of that index. `as_exported` leaves out what other settings need."""
-    order = walk(roots, _inputs)
+    order = within_a_draw(roots)
     curved = _curved(order, undrawn)
-    order = walk([root for root in roots if root in curved], _inputs)
+    order = within_a_draw([root for root in roots if root in curved])
     # A wave that noise bends is in the loop anyway, where it can fade too.
     waves = {x: wave for x in order if x in curved and x not in undrawn and (wave := _wave(x))}
     phases = {wave: lift(faded_phase(Tracer(wave[0]), wave[1])) for wave in waves.values()}
@@ -222,7 +222,7 @@ def _is_drawn(node: Node, undrawn: Set[Node]) -> bool:
     if not is_faded(node):
         return False
     amount = lift(Faded.remainder(node).amount)
-    return not undrawn or undrawn.isdisjoint(walk([amount], _inputs))
+    return not undrawn or undrawn.isdisjoint(within_a_draw([amount]))
 
 
 def _inputs(node: Node) -> Sequence[Node]:
@@ -230,9 +230,13 @@ def _inputs(node: Node) -> Sequence[Node]:
     return () if is_faded(node) or is_steady(node) or is_footprint(node) else node.args
 
 
+def within_a_draw(roots: Sequence[Node]) -> list[Node]:
+    return walk(roots, _inputs)
+
+
 def with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
     """A noise in the texture's own loop would have to run for each draw, so it does not fade."""
-    order = walk(roots, _inputs)
+    order = within_a_draw(roots)
     noisy = {loop for node in order if is_faded(node) for loop in node.loops}
     results = [x for x in order if x.op == "result" and x.args[0].attr in noisy and not x.loops]
     return substitute(roots, dict(zip(results, unfaded(results), strict=True)))
@@ -262,16 +266,21 @@ def calmed(slopes: Sequence[Field]) -> list[Field]:
     That is their mean only if they are linear in it, as they are in the derivative of any wave.
     """
     roots = list(map(lift, slopes))
-    order, new = walk(roots, _inputs), dict[Node, Node]()
+    order, sines, new = within_a_draw(roots), bent_sines(roots), dict[Node, Node]()
     for node in order:
         args = tuple(new.get(x, x) for x in node.args)
         new[node] = with_args(node, args) if _inputs(node) else node
-        if node.op != "result" or node.loops or not _is_sine(node.args[0]):
-            continue
-        phase = node.args[0].args[0]
-        if any(map(is_faded, walk([phase], _inputs))) and _are_linear(order, node):
-            new[node] = lift(Tracer(new[node]) * kept(wave_footprint(Tracer(phase), 2 * np.pi)))
+        if node in sines and _are_linear(order, node):
+            phase = Tracer(node.args[0].args[0])
+            new[node] = lift(Tracer(new[node]) * kept(wave_footprint(phase, 2 * np.pi)))
     return [Tracer(new[root]) for root in roots]
+
+
+def bent_sines(roots: Sequence[Node]) -> list[Node]:
+    """The sines and cosines that have a noise in their phase."""
+    results = (x for x in within_a_draw(roots) if x.op == "result" and not x.loops)
+    sines = (x for x in results if _is_sine(x.args[0]))
+    return [x for x in sines if any(map(is_faded, within_a_draw(x.args[0].args)))]
 
 
 def _are_linear(order: Sequence[Node], source: Node) -> bool:

@@ -17,11 +17,11 @@ def grey_reflectance(exported: Exported, p: Vec3) -> Field:
     return grey(tuple(conversions.dielectric_reflectance(ior, x, specular) for x in tint))
 
 
-def ggx_widths(exported: Exported, p: Vec3) -> tuple[Field, Field]:
+def ggx_widths(exported: Exported, p: Vec3, roughness: Field) -> tuple[Field, Field]:
     """Along the grain, and across it."""
-    return conversions.ggx_widths(*exported.input("roughness", p), *exported.input("anisotropy", p))
+    return conversions.ggx_widths(roughness, *exported.input("anisotropy", p))
 
 
-def burleys_anisotropy(exported: Exported, p: Vec3) -> dict[str, Channels]:
-    roughness, anisotropy = conversions.burleys_anisotropy(*ggx_widths(exported, p))
+def burleys_anisotropy(exported: Exported, p: Vec3, roughness: Field) -> dict[str, Channels]:
+    roughness, anisotropy = conversions.burleys_anisotropy(*ggx_widths(exported, p, roughness))
     return {"roughness": (roughness,), "anisotropy": (np.minimum(anisotropy, 1.0),)}

@@ -25,7 +25,7 @@ _REACH = 50.0
 _FLOOR, _OF_MEAN, _OF_DEVIATION = 0.002, 0.05, 0.04
 _STRICTER = 0.5  # scales that at the exported settings
 _USUAL, _WORST = 0.65, 1.4  # the misses of a close deal: their root mean square, and any one
-_SHORT = [Deal(k) for k in range(8)]
+_SHORT = [[Deal(k) for k in range(start, start + 8)] for start in (0, 8, 16)]  # in rounds
 _LONG = [Deal(k, FURTHER) for k in range(16)]
 _STARTS = 0.5, 0.25, 0.1  # the later that further draws come in, the fewer pixels pay for them
 _WIDTHS = np.geomspace(0.002, 16, 12)
@@ -83,11 +83,16 @@ class Dealer:
             own = misses(deal)
             return bool(own.max() <= _WORST and (own**2).mean(axis=1).max() <= _USUAL**2)
 
-        # Most materials are done with the first, and need not wait for the others.
-        ranked = _SHORT if misses(_SHORT[0]).max() <= _USUAL else sorted(_SHORT, key=total)
-        if short := next((deal for deal in ranked if is_close(deal) and serves(deal)), None):
-            return short
+        for deals in _SHORT:
+            # Most materials are done with the first, and need not wait for the others.
+            ranked = deals if misses(deals[0]).max() <= _USUAL else sorted(deals, key=total)
+            if short := next((deal for deal in ranked if is_close(deal) and serves(deal)), None):
+                return short
         return self._started(roots, undrawn, whole, min(_LONG, key=total))
+
+    def means(self, roots: Sequence[Node]) -> NDArray[np.float64]:
+        """By root and by pixel."""
+        return self._moments(roots, frozenset(), frozenset(), _LONG[0]._replace(start=0.0))[0]
 
     def _started(
         self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal

@@ -17,13 +17,13 @@ from ...library.params import Param
 from ...library.sizes import Size
 from ...library.texture_file import TextureFile, Values
 from ...maths.vec import Field, Vec3
-from ...noise.fading import fading, ingredient, is_faded, is_steady, steady, unfaded
+from ...noise.fading import fading, ingredient, is_steady, steady, unfaded
 from ...noise.seeds import live_seeds
 from ...shading.definition import Definition
 from ...shading.graph import MaterialGraph
 from ...shading.interaction import ATTRIBUTES, Attribute, Given, Surface, SurfaceInteraction
 from ...shading.material import Material
-from ...shading.parameters import BLACK, LUMINANCE, Channels, rgb
+from ...shading.parameters import BLACK, Channels
 from ...shading.unlit import maps_at
 from ...shading.untraced import UntracedMaterial, graph_of
 from ...tracing.inputs import LiveInt, is_number
@@ -34,6 +34,7 @@ from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
 from .averaging import calmed
 from .importer import AS_IT_IS, Importer
+from .lost_slopes import roughened
 from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
 from .samplers import Samplers
@@ -57,7 +58,6 @@ _PLAIN = {
 FADE = Param(
     "fade", "float", 1.0, 0, 4, label="Fade", help="Fades noise that is finer than so many pixels."
 )
-DARKEST = 1e-3  # a black surface is still as metallic as it says
 _WIDEST, _ENDLESS = 1e30, 10  # past the first, a slider ends so many times its default away
 _SEEDS = 1000  # on a seed's slider, unless it has a range that a shader's int holds
 
@@ -221,26 +221,22 @@ class Exported:
         """In the space of PIXEL. As in a render, the slopes of the bump and of the `normal` add."""
         normal = PIXEL.outward
         if self.graph.form.bump is not None:
-            stretched = self.model.stretched if self.model else lambda step: step
-            slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, stretched)
+            slope = PIXEL.slope(lambda q: self.map("height", q)[0], p, self._stretched)
             normal = normal - Vec3(*(ingredient(steady(x)) for x in calmed(tuple(slope))))
         if "normal" in self.inputs:
             (tangent, bitangent), (x, y) = PIXEL.tangents(), map(ingredient, self.map("tilt", p))
             normal = normal + tangent * x + bitangent * y
         return tuple(normal.normalized())
 
-    def mixes_metal(self, p: Vec3) -> bool:
-        """Whether noise fades in both the colour and the metallic value."""
-        both = (self.map(kind, p)[:3] for kind in ("color", "metallic"))
-        return all(any(map(is_faded, walk(lift(x, F32) for x in own))) for own in both)
+    def roughness(self, p: Vec3) -> Field:
+        """For an engine's material, with the slopes that have faded out of the bump."""
+        (own,) = self.map("roughness", p)
+        if self.graph.form.bump is None:
+            return own
+        return roughened(own, self.map("height", p)[0], self.trial.sides, self._stretched)
 
-    def metallic(self, p: Vec3) -> Channels:
-        """Its mean is weighted by brightness, so metal and non-metal each keep their light."""
-        (own,) = self.map("metallic", p)
-        if not self.mixes_metal(p):
-            return (own,)
-        weight = abs(rgb(self.map("color", p)).dot(LUMINANCE)) + DARKEST
-        return (self.trial.preferring(ingredient(weight * own) / ingredient(weight), own),)
+    def _stretched(self, step: Vec3) -> Vec3:
+        return self.model.stretched(step) if self.model else step
 
     def grain(self, p: SurfaceInteraction) -> Channels:
         """In the space of PIXEL, the way in which highlights are drawn out."""

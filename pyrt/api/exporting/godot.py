@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,13 +17,14 @@ from ...ir.ops import BOOL, F32, I32
 from ...maths.colors import to_srgb
 from ...noise.fading import unfaded
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, rgb
+from ...shading.parameters import Channels
 from ...tracing.tracer import Tracer, lift
 from ..baking import conversions
 from .converted import burleys_anisotropy, grey_reflectance
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
+from .finishes import Finish, finishes
 from .godot_files import eight_bit_png, material_files, with_deep_images_as_rasters
-from .godot_metal import Finish, over_a_pixel
+from .godot_finishes import as_one, for_light, light_function, lighting, skys_roughness, varyings
 from .losses import lacking, lost_hue, note_lost
 from .pixels import PIXEL
 from .text import caveats, comment, numbers, print_entries, stem
@@ -88,6 +89,7 @@ _USES = {
         "TANGENT = normalize(cross(BINORMAL, NORMAL));",
     ],
 }
+_GODOTS_OWN = "clearcoat", "anisotropy"  # each renderer lights these in its own way
 # Godot's clear coat follows NORMAL, and stays smooth over a NORMAL_MAP. This map leads back to the
 # bump's normal, to which TANGENT and BINORMAL are still at right angles, as anisotropy needs.
 _UNDER_COAT = (
@@ -104,11 +106,8 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         return exported.input(kind, p)
 
     reflectance = np.minimum(grey_reflectance(exported, p), conversions.GODOTS_REFLECTANCE)
-    own = Finish(rgb(one("color")), one("metallic")[0], reflectance)
-    found = {"roughness": one("roughness"), **_finish(own)}
-    if exported.mixes_metal(p):
-        for name, channels in _finish(over_a_pixel(own)).items():
-            found[name] = tuple(map(exported.trial.preferring, channels, found[name]))
+    own = Finish.at(exported, p)._replace(specular=reflectance)
+    found = _finish(finishes(exported, own), inputs.keys().isdisjoint(_GODOTS_OWN))
     if form.cuts_out:
         found["alpha"] = _alpha(exported, p)
     if form.emission:
@@ -119,7 +118,7 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         width = conversions.godots_coat_roughness(*one("clearcoat_roughness"))
         found |= {"clearcoat": one("clearcoat"), "clearcoat_roughness": (np.clip(width, 0, 1),)}
     if "anisotropy" in inputs:
-        found |= burleys_anisotropy(exported, p)
+        found |= burleys_anisotropy(exported, p, own.roughness)
     if exported.is_bumpy:
         found["bumped"] = exported.normal(p)
     if "anisotropy" in inputs or {"bumped", "clearcoat"} <= found.keys():
@@ -127,9 +126,20 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     return found
 
 
-def _finish(finish: Finish) -> dict[str, Channels]:
-    specular = conversions.godots_specular(finish.reflectance)
-    return {"albedo": tuple(finish.albedo), "metallic": (finish.metallic,), "specular": (specular,)}
+def _finish(shared: Sequence[Finish], can_light: bool) -> dict[str, Channels]:
+    one, further = shared[0], dict[str, Channels]()
+    if len(shared) > 1:
+        one = as_one(shared)
+        if can_light:
+            one = one._replace(roughness=skys_roughness(shared))
+            further = dict(varyings(shared, one))
+    return {
+        "roughness": (one.roughness,),
+        "albedo": tuple(one.color),
+        "metallic": (one.metallic,),
+        "specular": (conversions.godots_specular(one.specular),),
+        **further,
+    }
 
 
 def _alpha(exported: Exported, p: SurfaceInteraction) -> Channels:
@@ -191,7 +201,10 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
         values |= _AT_REST
     if model and model.map_set:
         values["map_uv"] = "vec2(UV2.x, 1.0 - UV2.y)"
-    yield "\n".join(f"varying {declared};" for declared, _, _ in rows.values())
+    kept = for_light(entry)
+    declared = [row[0] for row in rows.values()]
+    declared += [f"{GODOT.type(F32, width)} {name}" for name, width in kept.items()]
+    yield "\n".join(f"varying {each};" for each in declared)
     yield block("void vertex() {", [f"pyrt_{name} = {values[name]};" for name in rows])
     lines: list[str] = [*_SIDE] if "outward" in read else []
     if model and model.lacks_normals:
@@ -201,7 +214,8 @@ def _stages(entry: EntryPoint, call: str, is_hard: bool, model: OnModel | None) 
     lines.append(f"{call}({', '.join([*map(passed.__getitem__, entry.params), *entry.results])});")
     for name in entry.results:
         own = name.removeprefix("pyrt_")
-        lines += [use.format(name) for use in _USES.get(own, [own.upper() + " = {};"])]
+        usual = f"{name}_lit" if f"{name}_lit" in kept else own.upper()
+        lines += [use.format(name) for use in _USES.get(own, [usual + " = {};"])]
     if {"pyrt_bumped", "pyrt_clearcoat"} <= entry.results.keys():
         lines += _UNDER_COAT
     yield block("void fragment() {", lines + ["ALPHA_SCISSOR_THRESHOLD = 0.5;"] * is_hard)
@@ -228,7 +242,8 @@ def shader(exported: Exported) -> str:
     taken = {*entry.params, *PIXEL._fields}
     names = (identifier(uniform.name) for uniform in exported.uniforms)
     reserved = [x for x in names if x in taken or is_reserved(x) or _OWN.fullmatch(x)]
-    printed = print_entries(GODOT, exported, [entry], read=_read, reserved=reserved)
+    lights = [lighting(kept)] if (kept := for_light(entry)) else []
+    printed = print_entries(GODOT, exported, [entry, *lights], read=_read, reserved=reserved)
     if printed.numbers > MAX_NUMBERS:
         raise ValueError(
             f"A Godot shader's tables hold at most {MAX_NUMBERS:,} numbers, not "
@@ -245,6 +260,7 @@ def shader(exported: Exported) -> str:
     uniforms = [_declaration(name, uniform) for name, uniform in printed.uniforms.items()]
     uniforms += [f"uniform sampler2D {x} : filter_nearest, repeat_disable;" for x in bound]
     code = [printed.code, *_stages(entry, printed.calls[0], is_hard, exported.model)]
+    code += map(light_function, lights, printed.calls[1:])
     parts = [
         comment(
             f"{stem(exported)}, exported by pyrt as a shader for Godot 4. It reads the texture at "

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from ...codegen.shader.osl import OSL
 from ...ir.ops import F32
+from ...maths.vec import Vec3
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, rgb
+from ...shading.parameters import Channels
 from ..baking import conversions
 from ..baking.blender import SOCKETS
 from .converted import burleys_anisotropy
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
+from .finishes import Finish, finishes
 from .losses import lacking
 from .osl_images import define_image, stacked_png
 from .osl_script import script
@@ -73,17 +76,11 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
-    found = {"color": tuple(rgb(one("color"))), "roughness": one("roughness")}
-    found |= {kind: one(kind) for kind in inputs if kind in SOCKETS and kind != "normal"}
-    found["metallic"] = exported.metallic(p)
+    found = {kind: one(kind) for kind in inputs if kind in SOCKETS and kind != "normal"}
+    first, *others = finishes(exported, Finish.at(exported, p))
+    found |= _of_finish(exported, p, first)
     further: dict[str, Channels] = {}
-    if "specular" in inputs:
-        found["specular"] = (conversions.blenders_specular(*found["specular"]),)
-    if "specular_color" in inputs:
-        tint, (metallic,) = found["specular_color"], one("metallic")
-        found["specular_color"] = tuple(conversions.white_on_metal(x, metallic) for x in tint)
     if "anisotropy" in inputs:
-        found |= burleys_anisotropy(exported, p)
         found["tangent"] = exported.grain(p)
     if "sheen" in inputs:
         further["Sheen Weight"] = (1.0,)
@@ -97,8 +94,42 @@ def _channels(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         further["Height"] = one("height")
     if "occlusion" in inputs:
         further["Occlusion"] = one("occlusion")
-    named = {SOCKETS[kind]: found[kind] for kind in SOCKETS if kind in found} | further
+    named = _by_socket(found) | further
+    for k, finish in enumerate(others, 2):
+        own = _by_socket(_of_finish(exported, p, finish)) | {"share": (finish.share,)}
+        named |= {f"finish{k}_{socket}": channels for socket, channels in own.items()}
     return {socket.replace(" ", "_"): channels for socket, channels in named.items()}
+
+
+def _of_finish(exported: Exported, p: Vec3, finish: Finish) -> dict[str, Channels]:
+    found: dict[str, Channels] = {
+        "color": tuple(finish.color),
+        "roughness": (finish.roughness,),
+        "metallic": (finish.metallic,),
+    }
+    if "specular" in exported.inputs:
+        found["specular"] = (conversions.blenders_specular(finish.specular),)
+    if "specular_color" in exported.inputs:
+        tint, metallic = exported.input("specular_color", p), finish.metallic
+        found["specular_color"] = tuple(conversions.white_on_metal(x, metallic) for x in tint)
+    if "anisotropy" in exported.inputs:
+        found |= burleys_anisotropy(exported, p, finish.roughness)
+    return found
+
+
+def _by_socket(found: Mapping[str, Channels]) -> dict[str, Channels]:
+    return {socket: found[kind] for kind, socket in SOCKETS.items() if kind in found}
+
+
+def _choice(further: Sequence[str]) -> Iterator[str]:
+    """Each of a pixel's samples takes one of its finishes, and Cycles averages their light."""
+    if further:
+        yield "float chance = hashnoise(P);"
+    for own, names in groupby(further, lambda name: name.partition("_")[0]):
+        *sockets, share = names
+        taken = " ".join(f"{name.removeprefix(own + '_')} = {name};" for name in sockets)
+        yield f"if (chance >= 0.0 && chance < {share}) {{ {taken} }}"
+        yield f"chance -= {share};"
 
 
 def _string(text: str) -> str:
@@ -121,9 +152,12 @@ def _input(name: str, uniform: Uniform, uniforms: Sequence[Uniform]) -> str:
     return f"{type} {name} = {default} [[ {', '.join(said)} ]]"
 
 
+def _type(name: str, width: int) -> str:
+    return "float" if width == 1 else "normal" if name in ("Normal", "Tangent") else "color"
+
+
 def _output(name: str, width: int) -> str:
-    type = "float" if width == 1 else "normal" if name in ("Normal", "Tangent") else "color"
-    return f'output {type} {name} = 0 [[ string label = "{name.replace("_", " ")}" ]]'
+    return f'output {_type(name, width)} {name} = 0 [[ string label = "{name.replace("_", " ")}" ]]'
 
 
 def _from_mesh(exported: Exported, entry: EntryPoint) -> Iterator[str]:
@@ -154,7 +188,10 @@ def shader(exported: Exported) -> str:
     printed = print_entries(OSL, exported, [entry], define_image=define_image)
     bound = printed.samplers.copied("osl_image", stacked_png)
     passed = [f"found({own})" if own in bound else own for own, _ in printed.passed[0]]
+    further = {own: x for own, x in entry.results.items() if own.startswith("finish")}
+    lines += [f"{_type(own, width)} {own} = 0;" for own, width in further.items()]
     lines.append(f"{printed.calls[0]}({', '.join([*entry.params, *passed, *entry.results])});")
+    lines += _choice(list(further))
     if "Normal" in entry.results:
         lines.append("Normal *= side;")
 
@@ -166,7 +203,7 @@ def shader(exported: Exported) -> str:
             f'string {own} = "//{file}" [[ string label = "Image {k}" ]]'
             for k, (own, file) in enumerate(bound.items(), 1)
         ),
-        *(_output(own, width) for own, width in entry.results.items()),
+        *(_output(own, width) for own, width in entry.results.items() if own not in further),
     ]
     main = "shader material_{}(\n  {}\n) {{\n  {}\n}}".format(
         name, ",\n  ".join(sockets), "\n  ".join(lines)

@@ -158,7 +158,7 @@ def _as_parameters(
 
 def _components(vector: Sequence[T]) -> Iterable[tuple[str, T]]:
     """Each, with what follows the vector's name to read it."""
-    return zip([".x", ".y", ".z"] if len(vector) > 1 else [""], vector, strict=False)
+    return zip([".x", ".y", ".z", ".w"] if len(vector) > 1 else [""], vector, strict=False)
 
 
 def described(uniform: Uniform) -> str:

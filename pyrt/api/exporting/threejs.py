@@ -164,7 +164,7 @@ class Wiring(NamedTuple):
             + (_UPRIGHT if "upright" in words else ""),
             "\n  ".join(f"{declared.split()[1]} = {value};" for declared, value in rows.items()),
             [
-                f"{call}({', '.join(passed[name] for name in each.params)})"
+                f"{call}({', '.join([*(passed[name] for name in each.params), *each.results])})"
                 for call, each in zip(printed.calls, entries, strict=True)
             ],
             listed and f"\n  defaultAttributeValues = {{ {listed} }};",

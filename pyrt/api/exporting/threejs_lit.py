@@ -7,9 +7,11 @@ from functools import partial
 from ...codegen.shader.dialects import GLSL
 from ...maths.vec import Vec3
 from ...shading.parameters import Channels, rgb
+from . import threejs_finishes
 from .entries import EntryPoint, Exported
 from .text import print_entries
 from .threejs import Wiring, fill
+from .threejs_finishes import BEFORE_LIGHTS
 
 _MODULE = """{head}
 
@@ -73,18 +75,13 @@ const fragment = {{
 }};
 """
 # For each function: the chunk that it follows, and how it is used.
-_BEFORE_LIGHTS = "emissivemap_fragment"
 _USES = {
     "": ("color_fragment", "diffuseColor *= {};"),
-    "finish": (
-        "metalnessmap_fragment",
-        "vec2 finish = {}.xy;\n  roughnessFactor *= finish.x;\n  metalnessFactor *= finish.y;",
-    ),
-    "emission": (_BEFORE_LIGHTS, "totalEmissiveRadiance += {};"),
+    "emission": (BEFORE_LIGHTS, "totalEmissiveRadiance += {};"),
     # The clear coat has taken its normal before this.
     "normal": ("normal_fragment_maps", "normal = faceDirection * {};"),
     "grain": (
-        _BEFORE_LIGHTS,
+        BEFORE_LIGHTS,
         "tbn[1] = normalize(cross(normal, {}));\n  tbn[0] = cross(tbn[1], normal);",
     ),
     "occlusion": (
@@ -99,7 +96,7 @@ _USES = {
   sheenSpecularIndirect *= unoccluded;
   #endif""",
     ),
-    "ior": (_BEFORE_LIGHTS, "float ior = max({}, 1.0);"),
+    "ior": (BEFORE_LIGHTS, "float ior = max({}, 1.0);"),
 }
 # For each input that is a property of the material: that, and the uniform that it becomes.
 _PROPERTIES = {
@@ -114,7 +111,7 @@ _PROPERTIES = {
 }
 # A local variable hides the uniform from the chunks that follow, so those need no change.
 _USES |= {
-    name: (_BEFORE_LIGHTS, f"{declared} = {declared.split()[1]} * {{}};")
+    name: (BEFORE_LIGHTS, f"{declared} = {declared.split()[1]} * {{}};")
     for name, (_, declared) in _PROPERTIES.items()
 }
 
@@ -140,11 +137,9 @@ def module(exported: Exported) -> str:
     def color(p: Vec3) -> Channels:
         return (*rgb(exported.map("color", p)), *exported.map("opacity", p))
 
-    def finish(p: Vec3) -> Channels:
-        return (*exported.map("roughness", p), *exported.metallic(p), 0.0)
-
     options, further = _further(exported)
-    entries = [exported.entry("", color), exported.entry("finish", finish), *further]
+    finish = exported.entry("finish", partial(threejs_finishes.results, exported))
+    entries = [exported.entry("", color), *further]
     if form.parameters.emission:
         entries.append(exported.entry("emission", partial(exported.map, "emission")))
     if exported.is_bumpy:
@@ -152,12 +147,14 @@ def module(exported: Exported) -> str:
     if "anisotropy" in inputs:
         entries.append(exported.entry("grain", exported.grain))
 
+    entries.append(finish)
     printed = print_entries(GLSL, exported, entries)
     wiring = Wiring.of(printed, entries, exported.model)
     pieces: dict[str, str] = {}
     for each, call in zip(entries, wiring.calls, strict=True):
-        chunk, use = _USES[each.role]
-        pieces[chunk] = f"{pieces.get(chunk, '')}\n  {use.format(call)}"
+        uses = threejs_finishes.uses(each) if each is finish else [_USES[each.role]]
+        for chunk, use in uses:
+            pieces[chunk] = f"{pieces.get(chunk, '')}\n  {use.replace('{}', call)}"
     if form.parameters.cuts_out:
         options += ["transparent: true", "side: THREE.DoubleSide", "alphaTest: 0.004"]
     return fill(

@@ -25,6 +25,7 @@ from ...tracing.tree import leaves
 from .averaging import averaged, draw, kept_whole, parts, rereads, sources, with_noisy_loops_whole
 from .dealing import Dealer
 from .draws import FIRST, FURTHER, MANY, Deal
+from .lost_slopes import ROUGHENS
 from .own_means import OwnMeans
 from .pixels import ACROSS, OUTWARD, PIXEL, UPWARD, widened, with_footprints
 from .probes import Limits, Probe
@@ -45,6 +46,7 @@ _DRAWN = {
     (_ANY_DRAW := variable(I32)): range(FIRST + FURTHER),
     (_FURTHER_DRAW := variable(I32)): range(FIRST, FIRST + MANY.further),
 }
+_IN_A_SHADER = {ROUGHENS: lift(1.0)}
 _NONE: frozenset[Node] = frozenset()
 
 
@@ -64,30 +66,33 @@ class Trial:
         ends: Mapping[Node, Limits],
         plain: Mapping[Node, float],
     ) -> None:
-        self._fallbacks: dict[Node, Node] = {}
         self.measured_at: set[Node] = set()
         self.holds_back = False
         self._places, self._defaults = list(map(lift, leaves(tuple(places)))), defaults
         across = leaves((PIXEL.p_dx, PIXEL.uv_dx, PIXEL.map_uv_dx))
         steps = zip(across, leaves((PIXEL.p_dy, PIXEL.uv_dy, PIXEL.map_uv_dy)), strict=True)
         pairs = zip(self._places, steps, strict=True)
-        self._sides = {x: list(map(lift, step)) for x, step in pairs}
+        self.sides = {x: list(map(lift, step)) for x, step in pairs}
         self._own_means = OwnMeans(
             Probe(list(map(lift, leaves(tuple(places[:2])))), defaults, ends)
         )
-        self._dealer = Dealer(self._places, defaults, ends, plain)
+        self._dealer = Dealer(self._places, defaults, ends, {**plain, ROUGHENS: 0.0})
         self._random = np.random.RandomState(0)
 
-    def preferring(self, better: Field, plain: Field) -> Field:
-        """A root that gives way to its plain form before any noise is held back."""
-        self._fallbacks[lift(better, F32)] = lift(plain, F32)
-        return better
+    def passes(self, values: Sequence[object], plain: Sequence[object]) -> bool:
+        """Whether those have the right means, with no more held back than the plain ones need."""
+        tried = parts(self._fitted(_nodes(values)))
+        if not self._faults(tried, _NONE, _NONE):
+            return True
+        undrawn, whole = self._held_back(parts(self._fitted(_nodes(plain))))
+        return bool(undrawn) and not self._faults(tried, undrawn, whole)
+
+    def far_means(self, values: Sequence[Field]) -> NDArray[np.float64]:
+        """By value and by pixel, in far pixels with many settings of the sliders."""
+        return self._dealer.means(substitute(self._fitted(_nodes(values)), _IN_A_SHADER))
 
     def filtered(self, fade: Field, roots: Sequence[Node]) -> list[Node]:
         """The roots over a pixel that is `fade` times as wide."""
-        preferred = [root for root in roots if root in self._fallbacks]
-        if preferred and self._faults(parts(self._fitted(preferred)), _NONE, _NONE):
-            roots = [self._fallbacks.get(root, root) for root in roots]
         roots = self._fitted(roots)
         tried = parts(roots)
         undrawn, whole = self._held_back(tried)
@@ -99,8 +104,9 @@ class Trial:
         for noise in rereads(tried, undrawn):
             self.holds_back |= Reread.masks(noise).never_fades
             self.measured_at |= self._own_means.quickest_at(noise)
-        sides = widened(self._sides, fade)
-        return with_footprints(kept_whole(averaged(roots, undrawn, deal, sides), whole), sides)
+        sides = widened(self.sides, fade)
+        roots = averaged(substitute(roots, _IN_A_SHADER), undrawn, deal, sides)
+        return with_footprints(kept_whole(roots, whole), sides)
 
     def _fitted(self, roots: Sequence[Node]) -> Sequence[Node]:
         """With the noises' own means. Those with few cells are all read again if correlated."""
@@ -116,13 +122,13 @@ class Trial:
         self, roots: Sequence[Node], undrawn: Set[Node], whole: Set[Node], deal: Deal = MANY
     ) -> list[Node]:
         """The roots whose mean is wrong at some width."""
-        own = draw(roots, undrawn, _INDEX, deal, self._sides, as_exported=True)
+        own = draw(roots, undrawn, _INDEX, deal, self.sides, as_exported=True)
         is_many = deal is MANY and own.most > FIRST
         index = _FURTHER_DRAW if is_many else _ANY_DRAW if own.most > FIRST else _FIRST_DRAW
         count = deal.further if is_many else own.most
         drawn = substitute([lift(own.share * count), *own.terms], {_INDEX: index})
         drawn = kept_whole(drawn, whole)
-        weights, *found = self._values(with_footprints(drawn, self._sides))
+        weights, *found = self._values(with_footprints(drawn, self.sides))
         results = zip(roots, found, self._values(unfaded(roots)), strict=True)
         return [root for root, x, truth in results if not _agrees(x, weights, truth)]
 
@@ -153,7 +159,7 @@ class Trial:
         dx, dy = np.outer(ACROSS, widths), np.outer(UPWARD, widths)
         steps = [*OUTWARD, *dx, *dy, *dx, *dy, *[*dx[:2], *dy[:2]] * 2]
         pixel = dict(zip(map(lift, leaves(PIXEL)), steps, strict=True))
-        given = {**self._defaults, **places, **pixel}
+        given = {ROUGHENS: 0.0, **self._defaults, **places, **pixel}
         for index, own in _DRAWN.items():
             apart = len(own) // _DRAWS
             starts = own.start + apart * np.arange(_DRAWS)[:, None]
@@ -170,6 +176,10 @@ class Trial:
         once = zip(dear, found[len(roots) :], strict=True)
         known.update((node, x) for node, x in once if np.ndim(x) < 2)
         return found[: len(roots)]
+
+
+def _nodes(values: Sequence[object]) -> list[Node]:
+    return [lift(x, F32) for x in leaves(tuple(values))]
 
 
 def _agrees(draws: Array, weights: Array, truth: Array) -> bool:

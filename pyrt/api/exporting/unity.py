@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from ...codegen.shader.hlsl import HLSL
 from ...codegen.shader.printer import block
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, rgb
+from ...shading.parameters import Channels
 from .entries import Exported
+from .finishes import Finish, blended
 from .hlsl_node import Editor, Pin, include_file
 from .losses import note_lost
 
@@ -18,14 +19,11 @@ _LACKED = "specular", "specular_color", "ior", "transmission", "sheen", "anisotr
 def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     """By the names of a Lit graph's blocks, in its metallic workflow."""
     form, inputs = exported.graph.form.parameters, exported.inputs
-
-    def smoothness(kind: str) -> Channels:
-        return (1 - exported.input(kind, p)[0],)
-
+    finish = blended(exported, Finish.at(exported, p))
     found = {
-        "BaseColor": tuple(rgb(exported.input("color", p))),
-        "Metallic": exported.metallic(p),
-        "Smoothness": smoothness("roughness"),
+        "BaseColor": tuple(finish.color),
+        "Metallic": (finish.metallic,),
+        "Smoothness": (1 - finish.roughness,),
     }
     if exported.is_bumpy:
         found["Normal"] = exported.normal(p)
@@ -37,7 +35,7 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
         found["Alpha"] = exported.input("opacity", p)
     if "clearcoat" in inputs:
         found["CoatMask"] = exported.input("clearcoat", p)
-        found["CoatSmoothness"] = smoothness("clearcoat_roughness")
+        found["CoatSmoothness"] = (1 - exported.input("clearcoat_roughness", p)[0],)
     return found
 
 

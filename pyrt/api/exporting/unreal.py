@@ -9,11 +9,12 @@ import numpy as np
 from ...codegen.shader.hlsl import HLSL
 from ...codegen.shader.printer import block
 from ...shading.interaction import SurfaceInteraction
-from ...shading.parameters import Channels, Parameters, rgb
+from ...shading.parameters import Channels, Parameters
 from ..baking import conversions
 from .converted import ggx_widths, grey_reflectance
 from .entries import Exported
 from .files import FILE
+from .finishes import Finish, blended
 from .hlsl_node import Editor, Pin, include_file
 from .losses import lost_hue, note_lost
 
@@ -25,10 +26,11 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     def one(kind: str) -> Channels:
         return exported.input(kind, p)
 
+    finish = blended(exported, Finish.at(exported, p))
     found = {
-        "BaseColor": tuple(rgb(one("color"))),
-        "Metallic": exported.metallic(p),
-        "Roughness": one("roughness"),
+        "BaseColor": tuple(finish.color),
+        "Metallic": (finish.metallic,),
+        "Roughness": (finish.roughness,),
     }
     if inputs.keys() & {"specular", "specular_color", "ior"}:
         reflectance = grey_reflectance(exported, p)
@@ -48,7 +50,8 @@ def _results(exported: Exported, p: SurfaceInteraction) -> dict[str, Channels]:
     if "sheen" in inputs:
         found["FuzzColor"] = one("sheen")
     if "anisotropy" in inputs:
-        roughness, anisotropy = conversions.unreals_anisotropy(*ggx_widths(exported, p))
+        widths = ggx_widths(exported, p, finish.roughness)
+        roughness, anisotropy = conversions.unreals_anisotropy(*widths)
         found |= {"Roughness": (roughness,), "Anisotropy": (anisotropy,)}
         found["Tangent"] = exported.grain(p)
     return found

@@ -47,7 +47,7 @@ usampler2DArray sampler3D isampler3D usampler3D samplerCube samplerCubeArray sam
 flat smooth lowp mediump highp const struct shader_type render_mode stencil_mode if else for while
 do switch case default break continue return discard uniform group_uniforms varying in out inout
 global instance source_color color_conversion_disabled instance_index repeat_enable repeat_disable
-defined vertex fragment
+defined vertex fragment light
 radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log exp2 log2
 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod modf min max clamp mix step
 smoothstep isnan isinf floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat length distance

@@ -83,8 +83,7 @@ class GGX(NamedTuple):
 
     def albedo(self, color: Vec3) -> Vec3:
         """Of facets of this colour, under even light, over all bounces (Kulla and Conty, 2017)."""
-        alpha = self.mean_alpha()
-        odds = alpha * (0.25 + 1.2 * alpha)  # of one more bounce: a fit to (1 − Ē) / Ē
+        odds = further_bounces(self.mean_alpha())
         return Vec3(*(x / (1 + odds * np.maximum(1 - x, 0.0)) for x in color))
 
     def density(self, incoming: Vec3, halfway: Vec3) -> Field:
@@ -160,6 +159,11 @@ class TiltedMicrofacet(NamedTuple):
             density = density * (thinned * factor * seen / (cos + 1e-9))
             value, pdf = value + reflectance(cos, outgoing) * density, pdf + density
         return Response(value, pdf)
+
+
+def further_bounces(alpha: Field) -> Field:
+    """The odds that light meets one more facet: a fit to (1 − Ē) / Ē."""
+    return alpha * (0.25 + 1.2 * alpha)
 
 
 def reflection(facets: GGX, horizon: Vec3, incoming: Vec3, reflectance: Reflectance) -> Lobe:
