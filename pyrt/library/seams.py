@@ -19,6 +19,7 @@ from .slices import PLACES, MapAt, Samples, Slice, as_samples
 T = TypeVar("T")
 
 BLENDED = 0.3  # the share of a tile, along each axis, that fades
+_LEAST = 1e-30
 
 # What an axis's edges fade into. The last edge may take what lies "beyond" the first. If the
 # texture breaks there, as a photo does, both take the tile's "middle". None leaves them alone.
@@ -119,8 +120,10 @@ class SeamBlend(Record):
             + (a * d + b * c) * (1 - across * upward)
         )
         plain = sum(weight * copy for weight, copy in zip(weights, copies, strict=True))
-        restored = plain + (plain - mean) * (1 / np.sqrt(variance) - 1)
-        return np.clip(restored, np.minimum(plain, low), np.maximum(plain, high))
+        more = (plain - mean) * (1 / np.sqrt(variance) - 1)
+        # It eases into the end of the range, since a clipped height would have level patches.
+        room = np.maximum(np.where(more > 0, high - plain, plain - low), 0.0)
+        return plain + more * (room / np.maximum(np.hypot(room, more), _LEAST))
 
 
 def _correlation(first: Samples, second: Samples) -> float:

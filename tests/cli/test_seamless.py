@@ -53,6 +53,11 @@ def test_blending_gives_no_value_that_the_texture_lacks():
     np.testing.assert_allclose(values.max(axis=(0, 1)), (0.4, 0.3, 0.6), atol=1e-5)
 
 
+def test_a_blended_height_has_no_level_patches():
+    values = blended(lambda p: 0.1 * pyrt.noise.Simplex(3)(5 * p), "height")
+    assert (np.diff(values, axis=0) == 0).mean() < 1e-4
+
+
 def seam(values):
     """The steps across the two edges, against the mean step inside."""
     turns = values, values.swapaxes(0, 1)
