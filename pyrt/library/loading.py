@@ -11,7 +11,7 @@ from ..errors.explaining import SourceError
 from ..integrator.flat import Flat
 from ..scene.scene import Scene
 from ..shading.interaction import SurfaceInteraction
-from ..shading.material import Material
+from ..shading.material import Material, check_whole
 from . import presets
 from .demos import DEMOS
 from .texture_file import TextureFile, Values, from_text
@@ -76,6 +76,8 @@ def load(what: Loadable) -> TextureFile:
         return what
     if isinstance(what, Scene | Flat):
         return TextureFile("scene", {"scene": what, "VIEW": {"size": (400, 225), "samples": 100}})
+    if isinstance(what, Material):
+        check_whole(what)
     if callable(what) or isinstance(what, Material):
         return TextureFile(getattr(what, "__name__", "texture"), {"texture": what})
     if not isinstance(what, str | os.PathLike):

@@ -181,6 +181,7 @@ def test_a_plain_number_is_the_height_of_a_level_layer(backend):
     np.testing.assert_allclose(heights.squeeze(), [[0.5, 0.02], [0.1, 0.02]], atol=1e-6)
 
 
-def test_a_plain_number_is_no_bump_for_a_whole_texture():
+@pytest.mark.parametrize("texture", [pyrt.PBR(bump=0.1), lambda p: pyrt.PBR(p.x**2, bump=0.1)])
+def test_a_plain_number_is_no_bump_for_a_whole_texture(texture):
     with pytest.raises(ValueError, match="bump must be a height that varies"):
-        pyrt.bake(lambda p: pyrt.PBR(p.x**2, bump=0.1), size=2)
+        pyrt.bake(texture, size=2)

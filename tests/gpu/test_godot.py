@@ -164,11 +164,28 @@ def test_a_far_floor_has_the_light_of_all_its_finishes(godot, light, within):
     np.testing.assert_allclose(far.mean((0, 1)), sharp.mean((0, 1)), rtol=within)
 
 
+@pytest.mark.parametrize("degrees", [2, 6, 20])
+def test_far_puddles_reflect_the_sky_at_every_angle(godot, degrees):
+    def texture(p):
+        is_wet = pyrt.noise.Simplex(frequency=200)(p) > 0.1
+        return pyrt.mix(pyrt.PBR(0.06, 0.85), pyrt.PBR(0.02, 0.1), is_wet)
+
+    shader, low = exported(godot, texture), {"rotation": (degrees - 90, 0, 0), "scale": (1, 4, 1)}
+    extent = 7 * np.sin(np.radians(degrees)) / 4
+    far, sharp = (
+        linear(godot.picture(Thing(shader, {"fade": k}, **low), extent=extent, sky=True)).mean()
+        for k in (4, 0)
+    )
+    assert far == pytest.approx(sharp, rel=0.15)
+
+
 @pytest.mark.parametrize("sun", [SUN.tolist(), (-0.8, 0.1, -0.5)])
 def test_close_up_its_light_function_is_godots_own_lighting(godot, sun):
     def texture(p):
         red, rough, metallic = (0.5 + 0.5 * pyrt.noise.Simplex(k)(p) for k in range(3))
-        return pyrt.PBR((red, 0.3, 0.1), rough, metallic=metallic, specular=p.uv.y, bump=hills(p))
+        return pyrt.PBR(
+            (red, 0.3 * (p.x > 0), 0.1), rough, metallic=metallic, specular=p.uv.y, bump=hills(p)
+        )
 
     text = pyrt.export(texture, "godot")
     assert without_light(text) != text

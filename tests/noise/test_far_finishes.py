@@ -5,7 +5,7 @@ import pytest
 
 import pyrt
 from pyrt import noise
-from pyrt.api.exporting import godot
+from pyrt.api.exporting import godot, threejs_finishes, unity, unreal
 from pyrt.api.exporting.finishes import Finish, blended, finishes
 from pyrt.tracing.tree import leaves
 from tests.noise.shaded_pixels import F1, F2, MANY, POINTS, SIMPLEX, shader
@@ -91,11 +91,28 @@ def test_far_chips_of_bright_metal_do_not_lighten_the_paint_between_them():
     np.testing.assert_array_equal(pixels(1e-4)[1], SIMPLEX(pyrt.Vec3(*POINTS)) > 0)
 
 
-@pytest.mark.parametrize("target", ["unity", "unreal"])
-def test_an_engine_with_one_finish_gets_the_blended_one(target, monkeypatch):
-    changed = lambda export, own: own._replace(metallic=0.4321)  # noqa: E731
-    monkeypatch.setattr(f"pyrt.api.exporting.{target}.blended", changed)
-    assert "0.4321" in pyrt.export(lambda p: pyrt.PBR(0.5, metallic=SIMPLEX(p) > 0), target)
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda e, p: unity._results(e, p)["Metallic"],
+        lambda e, p: unreal._results(e, p)["Metallic"],
+        lambda e, p: threejs_finishes.results(e, p)["finish0"][1:],
+    ],
+)
+def test_an_engine_with_one_finish_weights_the_metal_by_its_brightness(read):
+    def texture(p):
+        is_bare = SIMPLEX(p) > 0
+        return pyrt.PBR(np.where(is_bare, 0.9, 0.1), metallic=is_bare, transmission=0.5)
+
+    np.testing.assert_allclose(shader(texture, read)(30.0), 0.9, atol=0.01)
+
+
+def test_threejs_takes_a_negative_channel_as_black():
+    def texture(p):
+        return pyrt.PBR(pyrt.Vec3(p.x, 0.2, 0.1), metallic=OTHER(p) > 0)
+
+    tints = shader(texture, lambda e, p: threejs_finishes.results(e, p)["tint0"][:1])(30.0)
+    np.testing.assert_allclose(tints, POINTS[0] > 0, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -110,26 +127,43 @@ def test_no_noise_is_held_back_for_the_sake_of_a_weight(texture):
     assert shared(texture)(30.0).std(axis=2).max() < 1e-5
 
 
-def widening(pixels, width, own):
-    """What α² has gained, as a mean square of slopes."""
-    return (pixels(width) ** 4 - own**4) / 0.3
-
-
 @pytest.mark.parametrize(
     "height",
     [
         lambda p: 0.01 * SIMPLEX(p),
         lambda p: 0.004 * noise.fbm(SIMPLEX, 2 * p, 3) + 0.005 * OTHER(p),
         lambda p: 0.005 * np.sin(60 * p.y + 2 * noise.Simplex()(p)),
+        lambda p: 0.01 * np.sin(SIMPLEX(p)),
+        lambda p: 0.001 * np.sin(8 * SIMPLEX(p)),
+        lambda p: 0.003 * SIMPLEX(p + 0.1 * pyrt.Vec3(OTHER(p), 0, 0)),
     ],
 )
 def test_the_slopes_that_have_faded_go_into_the_roughness(height):
-    pixels = shader(lambda p: pyrt.PBR(0.5, 0.1, bump=height(p)), roughness)
+    def texture(p):
+        return pyrt.PBR(0.5, 0.1, bump=height(p))
+
+    widths = shader(texture, lambda e, p: (e.roughness(p) ** 4,))  # GGX's α²
     p, step = pyrt.Vec3(*np.float64(MANY)), 1e-3
     ways = pyrt.Vec3(0.8, 0, 0.6) * step, pyrt.Vec3(0, 1, 0) * step
     square = sum(np.mean((height(p + x) - height(p - x)) ** 2) for x in ways) / (2 * step) ** 2
-    assert widening(pixels, 30.0, 0.1).mean() == pytest.approx(square, rel=0.2)
-    np.testing.assert_array_equal(pixels(1e-4), np.float32(0.1))
+    assert widths(30.0).mean() - 0.1**4 == pytest.approx(0.3 * square, rel=0.2)
+    np.testing.assert_array_equal(shader(texture, roughness)(1e-4), np.float32(0.1))
+
+
+def test_a_noise_in_the_textures_own_loop_adds_no_roughness():
+    def texture(p):
+        height = pyrt.loop(40, lambda i, x: x + 0.001 * SIMPLEX(p * (1 + 0.1 * i)), 0 * p.x)
+        return pyrt.PBR(0.5, 0.25 + 0 * p.x, bump=height)
+
+    np.testing.assert_array_equal(shader(texture, roughness)(30.0), 0.25)
+
+
+def test_ripples_that_a_faded_noise_scatters_do_not_line_up():
+    def texture(p):
+        return pyrt.PBR(0.5, 0.1, bump=0.02 * np.sin(p.y + 8 * noise.Simplex(frequency=100)(p)))
+
+    upward = shader(texture, lambda e, p: e.normal(p)[1:2])(0.1)  # a 60th of a ripple
+    assert abs(upward).max() < 0.001  # a whole ripple gives 0.02
 
 
 def test_level_water_stays_smooth_beside_bumpy_ground():
@@ -162,7 +196,10 @@ def test_godots_patina_stays_green_among_chips_of_copper():
     assert red < 0.8 * green  # the mean colour has more red than green
 
 
-@pytest.mark.parametrize("color", [SIMPLEX, lambda p: pyrt.Vec3(2 * SIMPLEX(p), 0.2, 1.5)])
+@pytest.mark.parametrize(
+    "color",
+    [SIMPLEX, lambda p: pyrt.Vec3(2 * SIMPLEX(p), 0.2, 1.5), lambda p: pyrt.Vec3(p.x / 20, 0.2, 0)],
+)
 def test_godots_inputs_are_the_textures_own_close_up_and_stay_in_range(color):
     def metal(p):
         return pyrt.smoothstep(-0.2, 0.2, SIMPLEX(p + 3))

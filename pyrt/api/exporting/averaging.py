@@ -29,10 +29,8 @@ from ...noise.fading import (
     is_ingredient,
     is_steady,
     is_swapped,
-    kept,
     steady,
     unfaded,
-    wave_footprint,
 )
 from ...tracing.tracer import Tracer, lift
 from .draws import FIRST, FURTHER, Deal, row
@@ -112,7 +110,7 @@ def _may_have_no_value(terms: Sequence[Node], index: Node) -> bool:
         if drawn.isdisjoint(node.args):
             continue
         drawn.add(node)
-        is_function = node.op in ("sqrt", "loop") or (node.op == "call" and not _is_sine(node))
+        is_function = node.op in ("sqrt", "loop") or (node.op == "call" and not is_sine(node))
         if is_function or (node.op == "div" and node.args[1] in drawn):
             return True
     return False
@@ -193,7 +191,7 @@ def draw(
             new[node] = read_again(node, drawn(node), rows, index, sides)
         elif node in read:
             new[node] = drawn(node)
-        elif any(arg in new for arg in _inputs(node)):
+        elif any(arg in new for arg in draws_inputs(node)):
             new[node] = _unbranched(with_args(node, tuple(new.get(x, x) for x in node.args)))
 
     terms = [new[root] if root in curved else root for root in roots]
@@ -225,13 +223,13 @@ def _is_drawn(node: Node, undrawn: Set[Node]) -> bool:
     return not undrawn or undrawn.isdisjoint(within_a_draw([amount]))
 
 
-def _inputs(node: Node) -> Sequence[Node]:
+def draws_inputs(node: Node) -> Sequence[Node]:
     """What lies behind a mark is computed once."""
     return () if is_faded(node) or is_steady(node) or is_footprint(node) else node.args
 
 
 def within_a_draw(roots: Sequence[Node]) -> list[Node]:
-    return walk(roots, _inputs)
+    return walk(roots, draws_inputs)
 
 
 def with_noisy_loops_whole(roots: Sequence[Node]) -> list[Node]:
@@ -257,46 +255,10 @@ def _wave(node: Node) -> tuple[Node, float] | None:
         return None
     if node.op == "sub" and node.args[1].op == "floor" and node.args[1].args == node.args[:1]:
         return node.args[0], 1.0
-    return (node.args[0], 2 * np.pi) if _is_sine(node) else None
+    return (node.args[0], 2 * np.pi) if is_sine(node) else None
 
 
-def calmed(slopes: Sequence[Field]) -> list[Field]:
-    """A bump's slopes get no draws, so a sine that noise bends fades to 0 in them.
-
-    That is their mean only if they are linear in it, as they are in the derivative of any wave.
-    """
-    roots = list(map(lift, slopes))
-    order, sines, new = within_a_draw(roots), bent_sines(roots), dict[Node, Node]()
-    for node in order:
-        args = tuple(new.get(x, x) for x in node.args)
-        new[node] = with_args(node, args) if _inputs(node) else node
-        if node in sines and _are_linear(order, node):
-            phase = Tracer(node.args[0].args[0])
-            new[node] = lift(Tracer(new[node]) * kept(wave_footprint(phase, 2 * np.pi)))
-    return [Tracer(new[root]) for root in roots]
-
-
-def bent_sines(roots: Sequence[Node]) -> list[Node]:
-    """The sines and cosines that have a noise in their phase."""
-    results = (x for x in within_a_draw(roots) if x.op == "result" and not x.loops)
-    sines = (x for x in results if _is_sine(x.args[0]))
-    return [x for x in sines if any(map(is_faded, within_a_draw(x.args[0].args)))]
-
-
-def _are_linear(order: Sequence[Node], source: Node) -> bool:
-    """Whether all those nodes are, in that one."""
-    reads = {source}
-    for node in order:
-        if any(read := [arg in reads for arg in _inputs(node)]):
-            reads.add(node)
-            is_product = (node.op == "mul" and not all(read)) or (node.op == "div" and not read[1])
-            is_choice = node.op == "select" and not read[0]
-            if not (is_product or is_choice or node.op in ("add", "sub", "neg")):
-                return False
-    return True
-
-
-def _is_sine(node: Node) -> bool:
+def is_sine(node: Node) -> bool:
     return node.op == "call" and node.attr.builtin in (np.sin, np.cos)
 
 

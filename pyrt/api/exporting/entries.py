@@ -32,9 +32,8 @@ from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
 from ...tracing.tracer_trees import traced_nodes, variables_like
 from ...tracing.tree import leaves
-from .averaging import calmed
 from .importer import AS_IT_IS, Importer
-from .lost_slopes import roughened
+from .lost_slopes import calmed, roughened
 from .pixels import MAP_UV, PIXEL
 from .rasters import sampled
 from .samplers import Samplers

@@ -49,8 +49,9 @@ class Finish(NamedTuple):
 
     def part(self, share: Field, mean: Mean) -> Finish:
         """Each input that fades takes that mean."""
-        color = Vec3(*(mean(np.maximum(x, 0.0)) if fades(x) else x for x in self.color))
-        return Finish(share, color, *(mean(x) if fades(x) else x for x in self[2:]))
+        color = (np.maximum(x, 0.0) for x in self.color)
+        red, green, blue, *rest = (mean(x) if has_noise(x) else x for x in (*color, *self[2:]))
+        return Finish(share, Vec3(red, green, blue), *rest)
 
 
 def finishes(exported: Exported, own: Finish) -> list[Finish]:
@@ -60,7 +61,7 @@ def finishes(exported: Exported, own: Finish) -> list[Finish]:
 
 def blended(exported: Exported, own: Finish) -> Finish:
     """One finish for all. Metal counts by its brightness, so it and non-metal keep their light."""
-    if not (fades(own.color) and fades(own.metallic)):
+    if not (has_noise(own.color) and has_noise(own.metallic)):
         return own
     metallic = _weighted(abs(own.color.dot(LUMINANCE)) + DARKEST)(own.metallic)
     return own._replace(metallic=metallic) if exported.trial.passes([metallic], own) else own
@@ -75,7 +76,7 @@ def _splits(exported: Exported, own: Finish) -> Iterator[list[Finish]]:
     """The ways to divide the pixel, best first."""
 
     def varies(value: Field, weight: Field, least: float = 0.0, of_mean: float = 0.0) -> bool:
-        if not fades(value):
+        if not has_noise(value):
             return False
         share, *sums = exported.trial.far_means([weight * value**k for k in range(3)])
         mean, square = sums / share
@@ -125,10 +126,11 @@ def _rough_and_smooth(own: Finish, share: Field, mean: Mean, is_metal: bool) -> 
 
 
 def _weighted(weight: Field) -> Mean:
-    if not fades(weight):
+    if not has_noise(weight):
         return ingredient
     return lambda value: ingredient(weight * value) / ingredient(weight)
 
 
-def fades(value: Field | Vec3) -> bool:
+def has_noise(value: Field | Vec3) -> bool:
+    """One that fades."""
     return any(map(is_faded, walk(lift(x, F32) for x in leaves(value))))

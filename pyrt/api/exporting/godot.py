@@ -24,7 +24,8 @@ from .converted import burleys_anisotropy, grey_reflectance
 from .entries import SUPPLIED, EntryPoint, Exported, Uniform
 from .finishes import Finish, finishes
 from .godot_files import eight_bit_png, material_files, with_deep_images_as_rasters
-from .godot_finishes import as_one, for_light, light_function, lighting, skys_roughness, varyings
+from .godot_finishes import as_one, skys_roughness, varyings
+from .godot_light import for_light, light_function, lighting
 from .losses import lacking, lost_hue, note_lost
 from .pixels import PIXEL
 from .text import caveats, comment, numbers, print_entries, stem

@@ -1,18 +1,20 @@
-"""A bump's slopes that have faded make the surface rougher, or far ripples would be a mirror."""
+"""What fades out of a bump's slopes. It makes the surface rougher, or far ripples would mirror."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
-from ...ir.graph import Node, substitute, variable
+from ...ir.graph import Node, substitute, variable, with_args
 from ...ir.ops import F32
 from ...maths.vec import Field, Vec3
-from ...noise.fading import OWN, Faded, is_faded, kept, steady, wave_footprint
+from ...noise.fading import OWN, Faded, all_faded, is_bell, is_faded, kept, steady, wave_footprint
 from ...tracing.derivative import rough_changes
+from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
-from .averaging import bent_sines, within_a_draw
+from .averaging import draws_inputs, is_sine, within_a_draw
 from .pixels import PIXEL, Sides
 
 # It is 1 in a shader. A texture has no such roughness, so it is 0 where the two are compared.
@@ -34,33 +36,100 @@ def roughened(
     root = lift(height, F32)
     lengths = [np.maximum(x.dot(x), _SHORTEST) for x in map(stretched, (PIXEL.p_dx, PIXEL.p_dy))]
 
-    def steepness(cells: Sequence[Node]) -> Field:
-        """The square of how many cells go by in a unit of length."""
-        ways = zip(*rough_changes(cells, sides), strict=True)
-        return sum(
-            sum(Tracer(x) ** 2 for x in way) / k for way, k in zip(ways, lengths, strict=True)
-        )
+    @cache
+    def per_cell(noise: Node) -> Field:
+        return steepness(noise.args[0].args[OWN:], whole)
 
-    lost: dict[Node, Field] = {}
-    for noise in filter(is_faded, within_a_draw([root])):
-        slope, cells = Faded.remainder(noise).slope, noise.args[0].args[OWN:]
-        if cells and lift(slope) is not lift(0.0):
-            lost[noise] = slope * slope * steepness(cells)
-    for sine in bent_sines([root]):
-        phase = sine.args[0].args[0]
-        share = kept(wave_footprint(Tracer(phase), 2 * np.pi))
-        lost[sine] = 0.5 * (1 - share * share) * steepness([phase])
-    if not lost:
+    def lost(noise: Node) -> Field:
+        return Faded.remainder(noise).slope ** 2 * per_cell(noise)
+
+    def whole(noise: Node) -> Field:
+        (slope,) = all_faded([lift(Faded.remainder(noise).slope)])
+        return Tracer(slope) ** 2 * per_cell(noise)
+
+    def steepness(cells: Sequence[Node], of_noise: Callable[[Node], Field]) -> Field:
+        """The square of how many cells go by in a unit of length. Noises may move them too."""
+        ways = zip(*rough_changes(cells, sides), strict=True)
+        own = (_square(way) / length for way, length in zip(ways, lengths, strict=True))
+        return sum(own) + sum(x * of_noise(noise) for noise, x in _rates(cells, _noises(cells)))
+
+    def of_sine(sine: Node) -> Field:
+        """What its noises have lost is counted with them."""
+        kept_slopes = steepness(sine.args[0].args, lambda x: whole(x) - lost(x))
+        return 0.5 * (1 - _left_of(sine) ** 2) * kept_slopes
+
+    terms = [
+        rate * steady(_WIDENING * of(source))
+        for of, find in ((lost, _noises), (of_sine, _bent_sines))
+        for source, rate in _rates([root], find([root]))
+    ]
+    if not terms:
         return roughness
-    rated = zip(_rates(root, list(lost)), lost.values(), strict=True)
-    square = Tracer(ROUGHENS) * sum(x * x * steady(_WIDENING * y) for x, y in rated)
+    square = Tracer(ROUGHENS) * sum(terms)
     wider = np.sqrt(np.sqrt(np.minimum(np.square(roughness * roughness) + square, 1.0)))
     return np.where(square > 0, wider, roughness)  # which also leaves out a rate with no value
 
 
-def _rates(root: Node, sources: Sequence[Node]) -> list[Tracer]:
-    """The root's derivative by each, while the others hold still."""
+def calmed(slopes: Sequence[Field]) -> list[Field]:
+    """A bump's slopes get no draws, so a sine that noise bends fades to 0 in them.
+
+    That is their mean only if they are linear in it, as they are in the derivative of any wave.
+    """
+    roots = list(map(lift, slopes))
+    order, sines, new = within_a_draw(roots), _bent_sines(roots), dict[Node, Node]()
+    for node in order:
+        args = tuple(new.get(x, x) for x in node.args)
+        new[node] = with_args(node, args) if draws_inputs(node) else node
+        if node in sines and _are_linear(order, node):
+            new[node] = lift(Tracer(new[node]) * _left_of(node))
+    return [Tracer(new[root]) for root in roots]
+
+
+def _bent_sines(roots: Sequence[Node]) -> list[Node]:
+    """The sines and cosines that have a noise in their phase."""
+    results = (x for x in within_a_draw(roots) if x.op == "result" and not x.loops)
+    sines = (x for x in results if is_sine(x.args[0]))
+    return [x for x in sines if any(map(is_faded, within_a_draw(x.args[0].args)))]
+
+
+def _are_linear(order: Sequence[Node], source: Node) -> bool:
+    """Whether all those nodes are, in that one."""
+    reads = {source}
+    for node in order:
+        if any(read := [arg in reads for arg in draws_inputs(node)]):
+            reads.add(node)
+            is_product = (node.op == "mul" and not all(read)) or (node.op == "div" and not read[1])
+            is_choice = node.op == "select" and not read[0]
+            if not (is_product or is_choice or node.op in ("add", "sub", "neg")):
+                return False
+    return True
+
+
+def _left_of(sine: Node) -> Field:
+    """Its share that shows. Crests that a faded noise has scattered must not line up straight."""
+    (phase,) = sine.args[0].args
+    bells = [x for x in _noises([phase]) if is_bell(x)]
+    variance = sum(x * Faded.remainder(bell).amount ** 2 for bell, x in _rates([phase], bells))
+    scattered = np.where(variance > 0, np.exp(-0.5 * variance), 1.0)
+    return kept(wave_footprint(Tracer(phase), 2 * np.pi)) * scattered
+
+
+def _noises(roots: Sequence[Node]) -> list[Node]:
+    """Those that fade and have a slope. One inside a texture's own loop does not fade."""
+    faded = (x for x in within_a_draw(roots) if is_faded(x) and not x.loops)
+    return [x for x in faded if x.args[0].args[OWN:] and constant(Faded.remainder(x).slope) != 0]
+
+
+def _rates(roots: Sequence[Node], sources: Sequence[Node]) -> list[tuple[Node, Field]]:
+    """Each source, with the sum of the squares of the roots' derivatives by it."""
+    if not sources:
+        return []
     stand_ins = {source: variable(F32) for source in sources}
-    ways = {x: [lift(float(x is y)) for y in stand_ins.values()] for x in stand_ins.values()}
-    (rates,) = rough_changes(substitute([root], stand_ins), ways)
-    return list(map(Tracer, substitute(rates, {x: source for source, x in stand_ins.items()})))
+    restored = {x: source for source, x in stand_ins.items()}
+    ways = {x: [lift(float(x is y)) for y in restored] for x in restored}
+    rates = zip(*rough_changes(substitute(roots, stand_ins), ways), strict=True)
+    return [(x, _square(substitute(own, restored))) for x, own in zip(sources, rates, strict=True)]
+
+
+def _square(vector: Sequence[Node]) -> Field:
+    return sum(np.square(Tracer(x)) for x in vector)

@@ -61,6 +61,11 @@ class Pixel(NamedTuple):
         facing = np.where(view_dx.cross(view_dy).dot(outward) < 0, -side, side)
         return tangent, outward.cross(tangent) * facing
 
+    def squareness(self) -> Field:
+        """From 0 to ½. At a low angle, it is about the view's cosine."""
+        dx, dy = self.view_dx, self.view_dy
+        return dx.cross(dy).length() / np.maximum(dx.dot(dx) + dy.dot(dy), 1e-30)
+
     def slope(
         self,
         height: Callable[[Vec3], Field],

@@ -9,7 +9,7 @@ import numpy as np
 from ...maths.vec import Vec3
 from ...shading.parameters import Channels
 from .entries import EntryPoint, Exported
-from .finishes import Finish, blended, fades, finishes, total
+from .finishes import Finish, blended, finishes, has_noise, total
 
 BEFORE_LIGHTS = "emissivemap_fragment"
 _FAINT = 1e-6
@@ -32,7 +32,7 @@ def results(exported: Exported, p: Vec3) -> dict[str, Channels]:
     specular = np.maximum(total(shared, lambda x: x.specular), _FAINT)
     found: dict[str, Channels] = {}
     for k, each in enumerate(shared):
-        more = [each.specular / specular] * fades(own.specular)
+        more = [each.specular / specular] * has_noise(own.specular)
         found[f"finish{k}"] = each.roughness, each.metallic, *more
         found[f"tint{k}"] = *(each.color / color), each.share
     return found
