@@ -134,6 +134,7 @@ def test_no_noise_is_held_back_for_the_sake_of_a_weight(texture):
         lambda p: 0.004 * noise.fbm(SIMPLEX, 2 * p, 3) + 0.005 * OTHER(p),
         lambda p: 0.005 * np.sin(60 * p.y + 2 * noise.Simplex()(p)),
         lambda p: 0.01 * np.sin(SIMPLEX(p)),
+        lambda p: 0.002 * SIMPLEX(p + 0.1 * abs(OTHER(p))),
         lambda p: 0.001 * np.sin(8 * SIMPLEX(p)),
         lambda p: 0.003 * SIMPLEX(p + 0.1 * pyrt.Vec3(OTHER(p), 0, 0)),
     ],
@@ -158,12 +159,24 @@ def test_a_noise_in_the_textures_own_loop_adds_no_roughness():
     np.testing.assert_array_equal(shader(texture, roughness)(30.0), 0.25)
 
 
-def test_ripples_that_a_faded_noise_scatters_do_not_line_up():
-    def texture(p):
-        return pyrt.PBR(0.5, 0.1, bump=0.02 * np.sin(p.y + 8 * noise.Simplex(frequency=100)(p)))
+FINE = noise.Simplex(frequency=100)
 
-    upward = shader(texture, lambda e, p: e.normal(p)[1:2])(0.1)  # a 60th of a ripple
-    assert abs(upward).max() < 0.001  # a whole ripple gives 0.02
+
+@pytest.mark.parametrize(
+    "bend",
+    [
+        lambda p: 8 * FINE(p),
+        lambda p: 2 * FINE(p),
+        lambda p: 0.3 * pyrt.smoothstep(-0.02, 0.02, FINE(p)),
+    ],
+)
+def test_a_wave_is_as_faint_as_the_faded_noise_that_scatters_it_leaves_it(bend):
+    def texture(p):
+        return pyrt.PBR(0.5, 0.1, bump=0.02 * np.sin(p.y + bend(p)))
+
+    upward = shader(texture, lambda e, p: e.normal(p)[1:2])(0.1)  # a 60th of a wave
+    left = abs(np.exp(1j * np.asarray(bend(pyrt.Vec3(*MANY)))).mean())
+    assert abs(upward).max() / 0.02 == pytest.approx(left, abs=0.1)
 
 
 def test_level_water_stays_smooth_beside_bumpy_ground():

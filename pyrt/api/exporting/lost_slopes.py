@@ -41,31 +41,32 @@ def roughened(
         return steepness(noise.args[0].args[OWN:], whole)
 
     def lost(noise: Node) -> Field:
-        return Faded.remainder(noise).slope ** 2 * per_cell(noise)
+        return steady(Faded.remainder(noise).slope ** 2) * per_cell(noise)
 
     def whole(noise: Node) -> Field:
         (slope,) = all_faded([lift(Faded.remainder(noise).slope)])
-        return Tracer(slope) ** 2 * per_cell(noise)
+        return steady(Tracer(slope) ** 2) * per_cell(noise)
 
     def steepness(cells: Sequence[Node], of_noise: Callable[[Node], Field]) -> Field:
         """The square of how many cells go by in a unit of length. Noises may move them too."""
         ways = zip(*rough_changes(cells, sides), strict=True)
         own = (_square(way) / length for way, length in zip(ways, lengths, strict=True))
-        return sum(own) + sum(x * of_noise(noise) for noise, x in _rates(cells, _noises(cells)))
+        moved = (x * of_noise(noise) for noise, x in _rates(cells, _noises(cells)))
+        return steady(sum(own)) + sum(moved)
 
     def of_sine(sine: Node) -> Field:
         """What its noises have lost is counted with them."""
         kept_slopes = steepness(sine.args[0].args, lambda x: whole(x) - lost(x))
-        return 0.5 * (1 - _left_of(sine) ** 2) * kept_slopes
+        return steady(0.5 * (1 - _left_of(sine) ** 2)) * kept_slopes
 
     terms = [
-        rate * steady(_WIDENING * of(source))
+        rate * of(source)
         for of, find in ((lost, _noises), (of_sine, _bent_sines))
         for source, rate in _rates([root], find([root]))
     ]
     if not terms:
         return roughness
-    square = Tracer(ROUGHENS) * sum(terms)
+    square = Tracer(ROUGHENS) * _WIDENING * sum(terms)
     wider = np.sqrt(np.sqrt(np.minimum(np.square(roughness * roughness) + square, 1.0)))
     return np.where(square > 0, wider, roughness)  # which also leaves out a rate with no value
 
@@ -106,9 +107,13 @@ def _are_linear(order: Sequence[Node], source: Node) -> bool:
 
 
 def _left_of(sine: Node) -> Field:
-    """Its share that shows. Crests that a faded noise has scattered must not line up straight."""
+    """Its share that shows. Crests that a faded noise has scattered must not line up straight.
+
+    Only a phase that is linear in a noise has a variance that its rate tells.
+    """
     (phase,) = sine.args[0].args
-    bells = [x for x in _noises([phase]) if is_bell(x)]
+    order = within_a_draw([phase])
+    bells = [x for x in _noises([phase]) if is_bell(x) and _are_linear(order, x)]
     variance = sum(x * Faded.remainder(bell).amount ** 2 for bell, x in _rates([phase], bells))
     scattered = np.where(variance > 0, np.exp(-0.5 * variance), 1.0)
     return kept(wave_footprint(Tracer(phase), 2 * np.pi)) * scattered
