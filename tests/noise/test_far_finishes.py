@@ -167,6 +167,10 @@ FINE = noise.Simplex(frequency=100)
     [
         lambda p: 8 * FINE(p),
         lambda p: 2 * FINE(p),
+        lambda p: 8 * np.clip(FINE(p), -1, 1),
+        lambda p: 2 * np.tanh(FINE(p)),
+        lambda p: 6 * pyrt.Perlin().turb(100 * p, 3),
+        lambda p: 6 * F1(10 * p),
         lambda p: 0.3 * pyrt.smoothstep(-0.02, 0.02, FINE(p)),
     ],
 )

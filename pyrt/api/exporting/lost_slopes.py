@@ -10,7 +10,16 @@ import numpy as np
 from ...ir.graph import Node, substitute, variable, with_args
 from ...ir.ops import F32
 from ...maths.vec import Field, Vec3
-from ...noise.fading import OWN, Faded, all_faded, is_bell, is_faded, kept, steady, wave_footprint
+from ...noise.fading import (
+    OWN,
+    Faded,
+    all_faded,
+    is_faded,
+    is_swapped,
+    kept,
+    steady,
+    wave_footprint,
+)
 from ...tracing.derivative import rough_changes
 from ...tracing.switch import constant
 from ...tracing.tracer import Tracer, lift
@@ -107,16 +116,27 @@ def _are_linear(order: Sequence[Node], source: Node) -> bool:
 
 
 def _left_of(sine: Node) -> Field:
-    """Its share that shows. Crests that a faded noise has scattered must not line up straight.
-
-    Only a phase that is linear in a noise has a variance that its rate tells.
-    """
+    """Its share that shows. Crests that a faded noise has scattered must not line up straight."""
     (phase,) = sine.args[0].args
-    order = within_a_draw([phase])
-    bells = [x for x in _noises([phase]) if is_bell(x) and _are_linear(order, x)]
-    variance = sum(x * Faded.remainder(bell).amount ** 2 for bell, x in _rates([phase], bells))
+    variance = _variance(phase)
     scattered = np.where(variance > 0, np.exp(-0.5 * variance), 1.0)
     return kept(wave_footprint(Tracer(phase), 2 * np.pi)) * scattered
+
+
+def _variance(root: Node) -> Field:
+    """Within a pixel, from three values of each noise that have its mean and its variance."""
+    stand_ins = {noise: variable(F32) for noise in _noises([root])}
+    restored = {x: noise for noise, x in stand_ins.items()}
+    bare = substitute([root], stand_ins)
+
+    def change(noise: Node, score: float) -> Field:
+        amount, own = Faded.remainder(noise).amount, noise.args[0].attr.distribution
+        deviation = np.sqrt(amount) * own.deviation if is_swapped(noise) else amount
+        moved = {stand_ins[noise]: lift(Tracer(noise) + score * deviation)}
+        return Tracer(substitute(bare, restored | moved)[0]) - Tracer(root)
+
+    pairs = ((change(x, -(1.5**0.5)), change(x, 1.5**0.5)) for x in stand_ins)
+    return sum((a * a + b * b) / 3 - np.square((a + b) / 3) for a, b in pairs)
 
 
 def _noises(roots: Sequence[Node]) -> list[Node]:
