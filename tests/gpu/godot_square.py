@@ -69,6 +69,10 @@ def on_square(texture, kind="color", values=None, shift=(0, 0, 0)):
     return found.reshape(SIZE, SIZE, -1)
 
 
+def hills(p):
+    return 0.1 * np.sin(3 * p.x) + 0.4 * p.uv.y**2
+
+
 def bumped(texture, step=1e-4):
     """The unit normal, from the differences of the height."""
     height = partial(on_square, texture, "height", None)
