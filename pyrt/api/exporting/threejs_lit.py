@@ -146,8 +146,8 @@ def module(exported: Exported) -> str:
         entries.append(exported.entry("normal", exported.normal))
     if "anisotropy" in inputs:
         entries.append(exported.entry("grain", exported.grain))
+    entries.append(finish)  # it scales a local variable that one of the others declares
 
-    entries.append(finish)
     printed = print_entries(GLSL, exported, entries)
     wiring = Wiring.of(printed, entries, exported.model)
     pieces: dict[str, str] = {}
